@@ -21,7 +21,7 @@ from sklearn.svm import SVC, SVR, LinearSVC
 import kernel_course as kc
 from benchmarks import problems
 from benchmarks.problems import Problem
-from kernel_course._checks import Array
+from kernel_course._types import Array
 from kernel_course.kernels import Gaussian, Linear
 
 

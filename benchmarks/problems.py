@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.preprocessing import scale
 
-from kernel_course._checks import Array
+from kernel_course._types import Array
 from kernel_course.data import load_diamonds, load_digits
 
 

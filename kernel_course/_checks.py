@@ -5,15 +5,12 @@ import math
 import warnings
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-Array = NDArray[np.float64]
-Rows = NDArray[np.intp]
-Inputs = Any  # one input in each row: an array, a sparse matrix, or a vector of strings
+from kernel_course._types import Array, Inputs
 
 
 def warn(message: str, category: type[Warning]) -> None:
@@ -32,6 +29,13 @@ def check_number(name: str, value: object, *, zero_allowed: bool = False) -> flo
     number = float(value)
     if not math.isfinite(number) or number < 0 or (number == 0 and not zero_allowed):
         raise ValueError(f"{wanted}, but it is {value}.")
+    return number
+
+
+def check_fraction(name: str, value: object) -> float:
+    """Return ``value`` as a float if it lies strictly between 0 and 1."""
+    if (number := check_number(name, value)) >= 1:
+        raise ValueError(f"{name} must be below 1, but it is {value}.")
     return number
 
 
@@ -138,9 +142,13 @@ def holds_strings(X: Inputs) -> bool:
     return is_flat and isinstance(next(iter(X), None), str)
 
 
-def count_rows(X: Inputs) -> int:
-    """Return the number of inputs. A sparse matrix has no ``len``, and a list no shape."""
-    return int(X.shape[0]) if getattr(X, "shape", ()) else len(X)
+def check_signs(y: Array, needed_by: object) -> Array:
+    if (wrong := np.abs(y) != 1).any():
+        raise ValueError(
+            f"{needed_by} needs the labels -1 and +1, but y holds {y[wrong][0]:g}. "
+            "For labels 0 and 1, pass 2 * y - 1."
+        )
+    return y
 
 
 def check_events(event: Array) -> None:

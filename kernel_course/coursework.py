@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from traceback import walk_stack
 from types import FrameType
 
 __all__ = ["by_hand"]
@@ -38,7 +39,7 @@ def by_hand(*also: str, allow: Iterable[str] = ()) -> Iterator[None]:
         module = _module(frame)
         if calls or frame.f_globals is globals() or not module.startswith(forbidden):
             return
-        if not any(_module(caller).startswith(allowed) for caller in _stack(frame)):
+        if not any(_module(caller).startswith(allowed) for caller, _ in walk_stack(frame)):
             calls.append(module + frame.f_code.co_qualname)
 
     debugger = sys.gettrace()
@@ -53,9 +54,3 @@ def by_hand(*also: str, allow: Iterable[str] = ()) -> Iterator[None]:
 
 def _module(frame: FrameType) -> str:
     return f"{frame.f_globals.get('__name__')}."
-
-
-def _stack(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame is not None:
-        yield frame
-        frame = frame.f_back

@@ -12,7 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import erfcx, expit, log_ndtr
 
-from kernel_course._checks import Array, check_events, check_finite, check_number
+from kernel_course._checks import (
+    check_events,
+    check_finite,
+    check_fraction,
+    check_number,
+    check_signs,
+)
+from kernel_course._types import Array
 
 __all__ = [
     "Absolute",
@@ -87,21 +94,26 @@ class Loss(ABC):
         return f"{type(self).__name__}({settings})"
 
     def _checked(self, y: ArrayLike, f: ArrayLike) -> tuple[Array, Array]:
-        y, f = check_finite("y", y), check_finite("f", f)
-        if self.columns > 1 and (y.ndim != 2 or y.shape[1] != self.columns):
-            raise ValueError(f"{self} needs y of shape (n, {self.columns}), but it has {y.shape}.")
+        y, f = check_loss_targets(self, y), check_finite("f", f)
         target = y[:, 0] if self.columns > 1 else y
         # NumPy would broadcast a column against a row and price every pair, in silence.
         if target.ndim and f.ndim and target.shape != f.shape:
             raise ValueError(
                 f"y and f must have the same shape, but have {target.shape} and {f.shape}."
             )
-        if self.takes_labels and (wrong := np.abs(target) != 1).any():
-            raise ValueError(
-                f"{self} needs the labels -1 and +1, but y holds {target[wrong][0]:g}. "
-                "For labels 0 and 1, pass 2 * y - 1."
-            )
         return y, f
+
+
+def check_loss_targets(loss: Loss, y: ArrayLike) -> Array:
+    """Return y as an array, if it has the columns and the labels that the loss needs."""
+    y = check_finite("y", y)
+    if loss.columns > 1 and (y.ndim != 2 or y.shape[1] != loss.columns):
+        raise ValueError(f"{loss} needs y of shape (n, {loss.columns}), but it has {y.shape}.")
+    if loss.takes_labels:
+        check_signs(y[:, 0] if loss.columns > 1 else y, needed_by=loss)
+    if isinstance(loss, CensoredSquare):
+        check_events(y[:, 1])
+    return y
 
 
 @dataclass(frozen=True)
@@ -155,8 +167,7 @@ class Pinball(Loss):
     q: float = 0.5
 
     def __post_init__(self) -> None:
-        if check_number("q", self.q) >= 1:
-            raise ValueError(f"q must lie strictly between 0 and 1, but it is {self.q}.")
+        check_fraction("q", self.q)
         object.__setattr__(self, "lipschitz", max(self.q, 1 - self.q))  # the class is frozen
 
     def value(self, y: Array, f: Array) -> Array:
@@ -197,11 +208,6 @@ class CensoredSquare(Loss):
         # E(Z − f | Z > t). As a density over a tail it would be 0/0 far out; erfcx is their ratio.
         excess = tau * math.sqrt(2 / math.pi) / erfcx(r / tau / 2**0.5) if tau else np.maximum(r, 0)
         return -2 * np.where(y[:, 1] == 1, r, excess)
-
-    def _checked(self, y: ArrayLike, f: ArrayLike) -> tuple[Array, Array]:
-        y, f = super()._checked(y, f)
-        check_events(y[:, 1])
-        return y, f
 
 
 @dataclass(frozen=True)

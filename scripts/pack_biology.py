@@ -1,4 +1,4 @@
-"""Make the two tables of chapter 19 that the package carries, in kernel_course/data/files.
+"""Make the two tables of chapter 19 that kernel_course/data/real/files carries.
 
     python scripts/pack_biology.py DNA.rda yeast.csv.gz
 
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import rdata
 
-FILES = Path(__file__).resolve().parents[1] / "kernel_course" / "data" / "files"
+FILES = Path(__file__).resolve().parents[1] / "kernel_course/data/real/files"
 
 
 def splice_junctions(path: Path) -> pd.DataFrame:

@@ -84,7 +84,7 @@ def test_logistic_does_not_overflow():
         (lambda: Square()(["a"], [1]), "y must be an array of numbers"),
         (lambda: Square()([1j], [1]), "complex"),
         (lambda: EpsilonInsensitive(-1), "epsilon must be a finite number >= 0"),
-        (lambda: Pinball(90), "strictly between 0 and 1"),
+        (lambda: Pinball(90), "q must be below 1"),
         (lambda: Pinball(0), "q must be a finite number > 0"),
     ],
 )

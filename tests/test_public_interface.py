@@ -1,7 +1,7 @@
-"""The public interface is a promise, and public_interface.txt records it, a name on each line.
+"""The API reference shows the public interface, and public_interface.txt has a line for each name.
 
-A new name needs a new line there. No line may go, and a signature may only gain an optional
-argument. ``python tests/test_public_interface.py`` prints the lines of the package as it is.
+A new name needs a new line. A line goes or changes only where users gain, with the upgrade step in
+CHANGELOG.md. ``python tests/test_public_interface.py`` prints the lines of the package as it is.
 """
 
 import ast
@@ -10,6 +10,8 @@ import re
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
+
+import numpy as np
 
 PINNED = Path(__file__).with_name("public_interface.txt")
 REFERENCE = Path(__file__).parents[1] / "book" / "appendix" / "api.md"
@@ -64,7 +66,7 @@ def constructor(cls):
 
 
 def attributes_set_by(cls):
-    """Reading the source finds attributes such as ``support_`` without a fit of each machine."""
+    """Yield the attributes that the class's own source sets."""
     module = ast.parse(inspect.getsource(inspect.getmodule(cls)))
     (definition,) = (node for node in module.body if getattr(node, "name", "") == cls.__name__)
     for node in ast.walk(definition):
@@ -73,11 +75,19 @@ def attributes_set_by(cls):
                 yield node.attr
 
 
+def attributes_of_a_fit(cls):
+    X = np.arange(20.0)[:, None]
+    y = [(0, 1)] if cls.__name__ == "PreferenceMachine" else np.arange(20) % 2
+    return vars(cls().fit(X, y)).keys() - {"n_features_in_"}  # which is scikit-learn's
+
+
 def members(cls):
     """Yield the methods and attributes that the package, and not a library, gives the class."""
     names = {field.name for field in fields(cls)} if is_dataclass(cls) else set()
     for base in own_classes(cls):
         names |= {*vars(base), *attributes_set_by(base)}
+    if hasattr(cls, "fit"):
+        names |= attributes_of_a_fit(cls)
     if hasattr(cls, "get_params"):  # an estimator's arguments are attributes by convention
         names -= inspect.signature(cls.__init__).parameters.keys()
     for name in names:

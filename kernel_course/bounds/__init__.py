@@ -39,19 +39,9 @@ from kernel_course.bounds.hoeffding import (
     union_tail,
     union_width,
 )
-from kernel_course.bounds.leave_one_out import (
-    leave_one_out_margins,
-)
-from kernel_course.bounds.margins import (
-    margin_capacity,
-    rademacher_ball,
-    rademacher_width,
-)
-from kernel_course.bounds.pac_bayes import (
-    bernoulli_kl,
-    kl_upper_inverse,
-    pac_bayes_risk,
-)
+from kernel_course.bounds.leave_one_out import leave_one_out_margins
+from kernel_course.bounds.margins import margin_capacity, rademacher_ball, rademacher_width
+from kernel_course.bounds.pac_bayes import bernoulli_kl, kl_upper_inverse, pac_bayes_risk
 from kernel_course.bounds.srm import Selection, minimise_structural_risk
 from kernel_course.bounds.stability import (
     hinge_stability,
@@ -59,13 +49,7 @@ from kernel_course.bounds.stability import (
     stability_beta,
     stability_width,
 )
-from kernel_course.bounds.vc import (
-    srm_width,
-    vc_1971_width,
-    vc_sample_size,
-    vc_tail,
-    vc_width,
-)
+from kernel_course.bounds.vc import srm_width, vc_1971_width, vc_sample_size, vc_tail, vc_width
 
 __all__ = [
     "Selection",

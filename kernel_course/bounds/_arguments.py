@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernel_course._checks import Array, check_finite, refuse_false_numbers
+from kernel_course._checks import check_finite, refuse_false_numbers
+from kernel_course._types import Array
 
 Numbers = float | Array  # a float if every argument was a single number
 Counts = int | NDArray[np.int64]

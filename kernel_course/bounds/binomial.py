@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincc, betainccinv, betaln, roots_laguerre
 
-from kernel_course._checks import Array
+from kernel_course._types import Array
 from kernel_course.bounds._arguments import Counts, Numbers, checked, plain, require
 from kernel_course.bounds._inverses import least_n, upper_inverse
 

@@ -4,13 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_course._checks import check_flag
-from kernel_course.bounds._arguments import (
-    Counts,
-    Numbers,
-    checked,
-    plain,
-    tail_from_log,
-)
+from kernel_course.bounds._arguments import Counts, Numbers, checked, plain, tail_from_log
 from kernel_course.bounds._inverses import least_n
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from kernel_course._checks import Array
+from kernel_course._types import Array
 from kernel_course.bounds._arguments import Numbers, checked, plain
 from kernel_course.bounds._inverses import upper_inverse
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_course._checks import Array, check_finite, check_number, count_rows
-from kernel_course.bounds._arguments import checked
+from kernel_course._checks import check_finite, check_fraction, check_number, check_signs
+from kernel_course._rows import count_rows
+from kernel_course._types import Array
 from kernel_course.bounds.vc import srm_width
 
 Function = Callable[[Any], ArrayLike]
@@ -125,7 +126,7 @@ def minimise_structural_risk(
     for name, function in {"fit": fit, "h": h, "width": width, "loss": loss}.items():
         if not callable(function) and (function is not None or name == "fit"):
             raise TypeError(f"{name} must be a function, but it is {function!r}.")
-    checked(delta=check_number("delta", delta))
+    delta = check_fraction("delta", delta)
     levels, y = tuple(levels), _check_targets(X, y, signs=loss is None)
 
     # The widths come first, so that a bad capacity is refused before any slow fit.
@@ -157,9 +158,7 @@ def _check_targets(X: Any, y: ArrayLike, *, signs: bool) -> Array:
     if n == 0:
         raise ValueError("X holds no examples.")
     y = _one_each("y", y, n)
-    if signs and (others := y[np.abs(y) != 1]).size:
-        raise ValueError(f"y must hold the labels -1 and +1 only, but it holds {others[0]:g}.")
-    return y
+    return check_signs(y, needed_by="The 0-1 loss") if signs else y
 
 
 def _check_weights(weights: ArrayLike | None, count: int) -> Array:

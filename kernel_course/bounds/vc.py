@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_course._checks import Array
+from kernel_course._types import Array
 from kernel_course.bounds._arguments import Counts, Numbers, checked, plain, require, tail_from_log
 from kernel_course.bounds._inverses import least_n
 

@@ -7,7 +7,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 from kernel_course import __version__
 from kernel_course._extras import needs_extra
@@ -25,14 +24,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for run, add_arguments in [
-        (_copy, _copy_arguments),
-        (_build, _build_arguments),
-        (_assign, _assign_arguments),
-        (_grade, _grade_arguments),
+    for name, run, add_arguments in [
+        ("copy", _copy, _copy_arguments),
+        ("build", _build, _build_arguments),
+        ("assign", _assign, _assign_arguments),
+        ("grade", _grade, _grade_arguments),
     ]:
-        about: dict[str, Any] = {"help": run.__doc__, "description": run.__doc__}
-        command = commands.add_parser(run.__name__[1:], allow_abbrev=False, **about)
+        about = run.__doc__
+        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         command.set_defaults(run=run)
         add_arguments(command)
 
@@ -92,9 +91,11 @@ def _build_arguments(command: ArgumentParser) -> None:
 def _build(arguments: Namespace) -> None:
     """Run the chapters in DIR and write the site to DIR/_build/html, replacing the last one."""
     with needs_extra("book"):
-        from kernel_course.course.build import build_book
+        from kernel_course.course.print.pdf import build_pdf
+        from kernel_course.course.site.build import build_site
     through = 0 if arguments.no_solutions else arguments.solutions_through
-    book = build_book(arguments.folder, solutions_through=through, pdf=arguments.pdf)
+    build = build_pdf if arguments.pdf else build_site
+    book = build(arguments.folder, solutions_through=through)
     print(f"The book is ready. Open {book.as_uri()}")
 
 
@@ -140,7 +141,7 @@ def _grade(arguments: Namespace) -> None:
     with needs_extra("teach"):
         from kernel_course.course.grading.assignment import Assignment
         from kernel_course.course.grading.grade import grade
-        from kernel_course.course.grading.watchdog import Limits
+        from kernel_course.course.grading.running.watchdog import Limits
     grade(
         Assignment(source),
         arguments.submissions,

@@ -1,22 +1,21 @@
 """The book's data: simulated distributions of known risk, and real sets from installed packages."""
 
-from kernel_course.data.anomalies import load_shuttle
-from kernel_course.data.biology import (
+from kernel_course.data.dataset import Dataset
+from kernel_course.data.real.biology import (
     load_cell_lines,
     load_splice_junctions,
     load_tissues,
     load_yeast,
 )
-from kernel_course.data.business import load_caravan, load_loans, load_weekly_returns
-from kernel_course.data.choices import Choices, load_car_survey, load_rail_survey
-from kernel_course.data.dataset import Dataset
-from kernel_course.data.distributions import Distribution
-from kernel_course.data.events import load_capacitors
-from kernel_course.data.images import load_faces, load_photograph
-from kernel_course.data.noisy_curve import NoisyCurve
-from kernel_course.data.noisy_labels import NoisyLabels, NoisyThreshold, TwoGaussians
-from kernel_course.data.operations import load_credit, load_ridership
-from kernel_course.data.real import (
+from kernel_course.data.real.business import (
+    load_caravan,
+    load_credit,
+    load_loans,
+    load_ridership,
+    load_weekly_returns,
+)
+from kernel_course.data.real.choices import Choices, load_car_survey, load_rail_survey
+from kernel_course.data.real.classics import (
     load_breast_cancer,
     load_cancer_trial,
     load_diamonds,
@@ -25,9 +24,14 @@ from kernel_course.data.real import (
     load_motorcycle,
     load_old_faithful,
 )
+from kernel_course.data.real.engineering import load_capacitors, load_shuttle
+from kernel_course.data.real.images import load_faces, load_photograph
+from kernel_course.data.real.text import load_email, load_food_reviews, load_spam
+from kernel_course.data.simulated.distributions import Distribution
+from kernel_course.data.simulated.noisy_curve import NoisyCurve
+from kernel_course.data.simulated.noisy_labels import NoisyLabels, NoisyThreshold, TwoGaussians
 from kernel_course.data.tables.checks import identifier_columns, leaking_columns, small_classes
 from kernel_course.data.tables.reader import read_table
-from kernel_course.data.text import load_email, load_food_reviews, load_spam
 
 __all__ = [
     "Choices",

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
-from kernel_course._checks import Rows, check_count, check_number, warn
+from kernel_course._checks import check_count, check_fraction, warn
+from kernel_course._types import Rows, Seed
 
 Score = Callable[[NDArray[Any], NDArray[Any]], float]
 
@@ -36,7 +37,7 @@ def bootstrap_interval(
     groups: ArrayLike | None = None,
     confidence: float = 0.95,
     resamples: int = 2000,
-    seed: int | np.random.Generator | None = 0,
+    seed: Seed = 0,
 ) -> Interval:
     """Return ``score(y, predictions)`` with its percentile bootstrap interval.
 
@@ -67,8 +68,7 @@ def bootstrap_interval(
     """
     if not callable(score):
         raise TypeError(f"score must be a function of (y, predictions), but it is {score!r:.60}.")
-    if check_number("confidence", confidence) >= 1:
-        raise ValueError(f"confidence must be below 1, as 0.95 is, but it is {confidence}.")
+    confidence = check_fraction("confidence", confidence)
     resamples = check_count("resamples", resamples)
     if resamples < (needed := math.ceil(2 / (1 - confidence) - 1e-9)):
         raise ValueError(f"This confidence needs at least {needed} resamples, not {resamples}.")
@@ -86,7 +86,7 @@ def bootstrap_interval(
             raise ValueError(f"score must return one number, not shape {np.shape(values[0])}.")
         if not np.isfinite(values).all():
             raise ValueError(f"The score is not finite on {where}")
-        return float(values[0]) - float(sum(values[1:]))
+        return float(values[0]) if theirs is None else float(values[0]) - float(values[1])
 
     def on_resample(drawn: Rows) -> float:
         rows = drawn if members is None else np.concatenate([members[k] for k in drawn])
@@ -128,9 +128,8 @@ def _members(groups: NDArray[Any]) -> list[Rows]:
         raise ValueError(f"groups must hold one label a row, but has shape {groups.shape}.")
     members: dict[Any, list[int]] = {}
     for row, label in enumerate(groups.tolist()):
-        if (
-            label is None or str(label == label) != "True"
-        ):  # NaN gives False, and pandas's NA itself
+        # NaN does not equal itself, and pandas's NA gives neither True nor False.
+        if label is None or str(label == label) != "True":
             raise ValueError(f"groups has no label in row {row}.")
         members.setdefault(label, []).append(row)
     return [np.array(rows) for rows in members.values()]

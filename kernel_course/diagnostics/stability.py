@@ -10,7 +10,9 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import _safe_indexing, get_tags
 
-from kernel_course._checks import Array, Inputs, Rows, check_finite, count_rows, plain_targets
+from kernel_course._checks import check_finite, plain_targets
+from kernel_course._rows import count_rows, dense, stack
+from kernel_course._types import Array, Inputs, Rows
 
 LossFunction = Callable[[Array, Array], ArrayLike]
 
@@ -212,13 +214,13 @@ def _with_replacements(
             f"and {np.shape(X)}."
         )
     if sparse.issparse(X):
-        return sparse.vstack([X, type(X)(X_new)], format="csr"), targets
+        return type(X)(stack(X, X_new)), targets
     if hasattr(X, "iloc"):
         import pandas as pd  # the caller has loaded it already
 
         new = pd.Series(X_new) if X.ndim == 1 else pd.DataFrame(X_new, columns=X.columns)
         return pd.concat([X, new]), targets
-    return np.concatenate([X, X_new.toarray() if sparse.issparse(X_new) else X_new]), targets
+    return stack(X, dense(X_new)), targets
 
 
 def _scores(model: Any, X: Inputs) -> Array:

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from kernel_course._checks import Array, check_points
+from kernel_course._checks import check_points
+from kernel_course._types import Array
 from kernel_course.display.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from kernel_course.machines.support_vector_classifier import SupportVectorClassifier
 from kernel_course.machines.support_vector_regressor import SupportVectorRegressor

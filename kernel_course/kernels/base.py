@@ -4,21 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import deepcopy
 from numbers import Real
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from kernel_course._checks import (
-    Array,
-    Inputs,
-    check_number,
-    check_strings,
-    check_vectors,
-    holds_strings,
-)
-from kernel_course.kernels.gram import Gram, KernelGram, dense
+from kernel_course._checks import check_number, check_strings, check_vectors, holds_strings
+from kernel_course._rows import dense
+from kernel_course._types import Array, Inputs
+from kernel_course.kernels.pairwise import is_pairwise
 
 KernelFunction = Callable[[Inputs, Inputs], ArrayLike]
 Takes = Literal["vectors", "strings", "pairwise"]
@@ -56,9 +51,8 @@ class Kernel(BaseEstimator, ABC):
         """
 
     def __call__(self, X: Inputs, Z: Inputs = None) -> Array:
-        check = check_strings if self.takes == "strings" else check_vectors
-        X = check("X", X)
-        Z = X if Z is None else check("Z", Z)
+        X = check_points_for(self, "X", X)
+        Z = X if Z is None else check_points_for(self, "Z", Z)
         if self.takes == "vectors" and X.shape[1] != Z.shape[1]:
             raise ValueError(f"X has {X.shape[1]} features, but Z has {Z.shape[1]}.")
         with np.errstate(over="ignore"):  # reported below, with its cure
@@ -74,27 +68,8 @@ class Kernel(BaseEstimator, ABC):
             )
         return K
 
-    def _gram(self, X: Inputs, Z: Inputs) -> Gram:
-        """Return the matrix of checked inputs, uncomputed. A kernel may know a faster way."""
-        return KernelGram(self, X, Z)
-
-    def _is_proved(self) -> bool:
-        """Whether a theorem says that it is a kernel. If not, a fit tests it on the data."""
-        return False
-
-    def _needs_plane(self) -> bool:
-        """Whether it is a kernel only beside an unpenalised affine function, as ThinPlate is."""
-        return False
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        # A subclass with a new formula inherits neither the shortcut nor the proof of the old one.
-        super().__init_subclass__(**kwargs)
-        if "matrix" in vars(cls):
-            for name in {"_gram", "_is_proved"} - set(vars(cls)):
-                setattr(cls, name, getattr(Kernel, name))
-
     def __sklearn_clone__(self) -> Self:
-        return deepcopy(self)  # a kernel learns nothing, so a clone should lose nothing
+        return deepcopy(self)  # a kernel has no fitted state to leave behind
 
     def __add__(self, other: "Kernel | KernelFunction") -> "Kernel":
         if isinstance(other, int) and other == 0:  # where Python's sum() starts
@@ -129,7 +104,7 @@ class Precomputed(Kernel):
 
 
 class Function(Kernel):
-    """A plain function of two batches of points, given the powers of a kernel."""
+    """A plain function of two batches of points, as a ``Kernel``."""
 
     def __init__(self, function: KernelFunction, inputs: Takes = "vectors") -> None:
         self.function, self.inputs = function, inputs
@@ -170,22 +145,12 @@ class Sum(_Pair):
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
         return self.k1(X, Z) + self.k2(X, Z)
 
-    def _is_proved(self) -> bool:
-        return all(as_kernel(k)._is_proved() for k in (self.k1, self.k2))
-
-    def _needs_plane(self) -> bool:
-        return any(as_kernel(k)._needs_plane() for k in (self.k1, self.k2))
-
 
 class Product(_Pair):
     """``K(x, z) = K₁(x, z) K₂(x, z)``: entry by entry, not a matrix product."""
 
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
         return self.k1(X, Z) * self.k2(X, Z)
-
-    def _is_proved(self) -> bool:
-        factors = [as_kernel(k) for k in (self.k1, self.k2)]
-        return all(k._is_proved() and not k._needs_plane() for k in factors)
 
 
 class Scaled(Kernel):
@@ -202,12 +167,6 @@ class Scaled(Kernel):
 
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
         return check_number("A kernel's factor", self.factor) * self.kernel(X, Z)
-
-    def _is_proved(self) -> bool:
-        return as_kernel(self.kernel)._is_proved()
-
-    def _needs_plane(self) -> bool:
-        return as_kernel(self.kernel)._needs_plane()
 
 
 def as_kernel(kernel: object, takes: Takes = "vectors") -> Kernel:
@@ -229,6 +188,11 @@ def kernel_on(kernel: object, X: Inputs) -> Kernel:
     return as_kernel(kernel, "strings" if holds_strings(X) else "vectors")
 
 
+def check_points_for(kernel: Kernel, name: str, X: Inputs) -> Inputs:
+    """Return X as the strings or the vectors that the kernel takes."""
+    return check_strings(name, X) if kernel.takes == "strings" else check_vectors(name, X)
+
+
 def _read_only(points: Inputs) -> Inputs:
     """A kernel that scaled its input in place would corrupt a machine's support vectors."""
     if not isinstance(points, np.ndarray):
@@ -239,5 +203,5 @@ def _read_only(points: Inputs) -> Inputs:
 
 
 def _refuse_precomputed(*kernels: Kernel) -> None:
-    if any(as_kernel(kernel).takes == "pairwise" for kernel in kernels):
+    if any(is_pairwise(as_kernel(kernel)) for kernel in kernels):
         raise TypeError("Precomputed() cannot be combined or scaled: do that to the matrices.")

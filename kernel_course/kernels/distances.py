@@ -1,13 +1,12 @@
 """Distances between points, and the typical distance that sets a kernel's width."""
 
-from itertools import pairwise
-
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist, squareform
 
-from kernel_course._checks import Array, Inputs, Rows, check_vectors
-from kernel_course.kernels.gram import batches, dense
+from kernel_course._checks import check_vectors
+from kernel_course._rows import batches, dense, distinct_rows
+from kernel_course._types import Array, Inputs
 
 FEW_FEATURES = 8  # up to here, plain subtraction is as quick as a matrix product
 MEDIAN_SAMPLE = 1000
@@ -52,7 +51,7 @@ def median_heuristic(X: Inputs) -> float:
     3.0
     """
     points = check_vectors("X", X)
-    rows = _distinct_rows(points)
+    rows, _ = distinct_rows(points)
     if len(rows) > MEDIAN_SAMPLE:
         rows = np.random.default_rng(0).choice(rows, MEDIAN_SAMPLE, replace=False)
     if len(rows) < 2:
@@ -63,19 +62,3 @@ def median_heuristic(X: Inputs) -> float:
     if not 0 < median < np.inf:
         raise ValueError("The squared distances in X overflow or round to 0. Scale the features.")
     return median
-
-
-def _distinct_rows(X: Inputs) -> Rows:
-    """Return one row number for each distinct row, in dictionary order of the rows."""
-    if not sparse.issparse(X):
-        return np.unique(X, axis=0, return_index=True)[1]
-    X = X.copy()
-    X.sum_duplicates()
-    X.eliminate_zeros()
-    # The order of the dense rows. Where only one row has an entry, that entry's sign decides.
-    order = np.sign(X.data).astype(np.int64) * (X.shape[1] - X.indices)
-    row_with = {
-        (*zip(order[start:stop].tolist(), X.data[start:stop].tolist(), strict=True), (0, 0.0)): i
-        for i, (start, stop) in enumerate(pairwise(X.indptr))
-    }
-    return np.array([row_with[key] for key in sorted(row_with)], dtype=np.intp)

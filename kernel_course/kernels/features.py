@@ -7,23 +7,18 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import eigh, issymmetric
+from scipy.linalg import eigh
 
-from kernel_course._checks import (
-    Array,
-    Inputs,
-    check_count,
-    check_vectors,
-    check_weights,
-    count_rows,
-)
+from kernel_course._checks import check_count, check_vectors, check_weights
+from kernel_course._psd import check_symmetric, noise_level
+from kernel_course._rows import count_rows, dense
+from kernel_course._types import Array, Inputs
 from kernel_course.kernels.base import Kernel, KernelFunction, kernel_on
-from kernel_course.kernels.gram import MAX_STORED, dense
+from kernel_course.kernels.gram import MAX_STORED
 from kernel_course.kernels.psd import MAX_ROWS
 
-MAX_FEATURES = 100_000  # each column is a turn of a Python loop
+MAX_FEATURES = 100_000  # a Python loop writes them one by one
 MAX_DEGREE = 100  # the weights are then below 1e158, so they fit in a float
-NOT_ROUND_OFF = 1e-6  # relative: generous enough for values computed in single precision
 
 
 def polynomial_features(X: Inputs, degree: int) -> Array:
@@ -137,17 +132,9 @@ class MercerSpectrum:
 
 def _positive_eigenpairs(S: Array) -> tuple[Array, Array]:
     """Return the eigenvalues above round-off, largest first, and their vectors as columns."""
-    if not issymmetric(S, atol=NOT_ROUND_OFF * np.abs(S).max(), rtol=0):
-        raise ValueError("This is not a kernel: its Gram matrix is not symmetric.")
+    check_symmetric(S)
     values, Q = eigh(S / 2 + S.T / 2)
-    size = np.abs(values).sum()
-    if values[0] < -NOT_ROUND_OFF * size:
-        raise ValueError(
-            f"This is not a kernel: it has the negative eigenvalue {values[0]:.3g} on these "
-            "points, so it has no feature map."
-        )
-    # Noise that pushed one eigenvalue below zero will have pushed others as far above it.
-    keep = values > max(16 * np.finfo(float).eps * size, -2 * values[0])
+    keep = values > noise_level(values[0], size=np.abs(values).sum())
     values, Q = values[keep][::-1], Q[:, keep][:, ::-1]
     # Not the largest entry: on symmetric points two tie, and round-off would choose the sign.
     first_large = (np.abs(Q) > np.abs(Q).max(axis=0) / np.e).argmax(axis=0)

@@ -1,8 +1,8 @@
-"""Gram matrices that are never formed whole.
+"""A Gram matrix that is computed only as far as a solver asks for it.
 
-The Gram matrix of 100,000 points would take 75 GiB. A solver needs only two things from it: a small
-block, and its product with a vector. The product is summed over tiles that fit in the processor's
-cache, so it is also faster than forming the matrix, however much memory there is.
+A small problem takes the whole matrix. That of 100,000 points would fill 75 GiB, so a large problem
+asks only for small blocks, and for products with a vector. A product is summed over tiles that fit
+in the processor's cache, which is faster than forming the matrix, however much memory there is.
 """
 
 from abc import ABC, abstractmethod
@@ -10,31 +10,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from kernel_course._checks import Array, Inputs, Rows
-from kernel_course.kernels.loops import combine_rows, submatrix
+from kernel_course._rows import batches, dense
+from kernel_course._types import Array, Inputs, Rows
+from kernel_course.kernels.fast.loops import combine_rows, submatrix
 
 TILE_ENTRIES = 2**16  # half a megabyte
 TILE_COLUMNS = 512
 LEAST_TILE_ROWS = 16
 AT_ONCE = 2**21  # a matrix of this many values is computed in one call
 MAX_STORED = 25_000_000  # kernel values that a solver may keep in one array: 200 MB
-
-
-def batches(n: int, size: int) -> Iterator[slice]:
-    """Cut 0, …, n − 1 into slices of equal length, as near as can be, and at most ``size``."""
-    count = -(-n // size)
-    return (slice(k * n // count, (k + 1) * n // count) for k in range(count))
-
-
-def dense(matrix: Inputs) -> Array:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
-
-
-def diagonal(kernel: Callable[[Inputs], Array], X: Inputs) -> Array:
-    """Return each K(xᵢ, xᵢ), without forming K."""
-    return np.concatenate([kernel(X[part]).diagonal() for part in batches(X.shape[0], 100)])
 
 
 class Gram(ABC):

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
-from kernel_course._checks import Array, check_finite
-from kernel_course.kernels.gram import dense
+from kernel_course._checks import check_finite
+from kernel_course._psd import asymmetry, round_off, size_of
+from kernel_course._rows import dense
+from kernel_course._types import Array
 
 MAX_ROWS = 4000  # the eigenvalues then take some ten seconds
 
@@ -63,9 +65,8 @@ def psd_check(K: ArrayLike) -> PSDReport:
             f"K must be a square matrix of 1 to {MAX_ROWS:,} rows, but its shape is {matrix.shape}."
         )
     single = np.asarray(dense(K)).dtype == np.float32
-    eps = float(np.finfo(np.float32 if single else np.float64).eps)
-    round_off = 16 * eps * np.abs(matrix).max(axis=1).sum()
-    is_symmetric = bool(np.abs(matrix - matrix.T).max() <= round_off)
+    slack = round_off(size_of(matrix), np.float32 if single else np.float64)
+    is_symmetric = bool(asymmetry(matrix) <= slack)
     values, vectors = eigh(matrix / 2 + matrix.T / 2)  # cᵀKc sees only the symmetric part
-    is_psd = is_symmetric and bool(values[0] >= -round_off)
+    is_psd = is_symmetric and bool(values[0] >= -slack)
     return PSDReport(is_psd, is_symmetric, float(values[0]), vectors[:, 0].copy())

@@ -1,7 +1,6 @@
 """A function in a reproducing kernel Hilbert space, as an object that behaves like a vector."""
 
 import math
-from collections.abc import Hashable
 from copy import deepcopy
 from functools import partial
 from numbers import Real
@@ -10,19 +9,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
-from kernel_course._checks import (
-    Array,
-    Inputs,
-    check_finite,
-    check_strings,
-    check_vectors,
-)
-from kernel_course.kernels.base import Kernel, KernelFunction, kernel_on
+from kernel_course._checks import check_finite
+from kernel_course._psd import round_off
+from kernel_course._rows import distinct_rows, stack
+from kernel_course._types import Array, Inputs
+from kernel_course.kernels.base import Kernel, KernelFunction, check_points_for, kernel_on
 from kernel_course.kernels.gram import KernelGram
-
-ROUND_OFF = 1e-10  # a generous allowance, as a share of the terms that cancel in cᵀKc
+from kernel_course.kernels.pairwise import is_pairwise
+from kernel_course.kernels.proofs import needs_plane
 
 
 class RKHSFunction:
@@ -57,17 +52,17 @@ class RKHSFunction:
 
     def __init__(self, kernel: Kernel | KernelFunction, X: Inputs, c: ArrayLike) -> None:
         self.kernel = deepcopy(kernel_on(kernel, X))
-        if self.kernel.takes == "pairwise":
+        if is_pairwise(self.kernel):
             raise ValueError(
                 "RKHSFunction cannot use Precomputed(): it needs K at any pair of inputs. "
                 "Pass the kernel itself."
             )
-        if self.kernel._needs_plane():
+        if needs_plane(self.kernel):
             raise ValueError(
                 "RKHSFunction cannot use ThinPlate(): it is not positive semidefinite, so cᵀKc "
                 "is not a squared norm."
             )
-        self.X = self._check("X", X).copy()
+        self.X = check_points_for(self.kernel, "X", X).copy()
         self.c = check_finite("c", c).copy()
         if self.c.shape != (n := self.X.shape[0],):
             raise ValueError(
@@ -94,7 +89,7 @@ class RKHSFunction:
 
     def __call__(self, Z: Inputs) -> Array:
         """Return ``f(z) = Σ cᵢ K(xᵢ, z)`` for each row z of Z."""
-        Z = self._check("Z", Z)
+        Z = check_points_for(self.kernel, "Z", Z)
         self._check_features(Z)
         gram = KernelGram(self.kernel, Z, self.X)  # summed in tiles, so it is never held whole
         return gram.times(self.c, np.arange(Z.shape[0]), np.arange(len(self.c)))
@@ -117,7 +112,7 @@ class RKHSFunction:
         if squared < 0:
             rows, weights = np.arange(len(self.c)), np.abs(unit.c)
             magnitudes = KernelGram(lambda X, Z: np.abs(self.kernel(X, Z)), self.X, self.X)
-            if squared < -ROUND_OFF * (weights @ magnitudes.times(weights, rows, rows)):
+            if squared < -round_off(weights @ magnitudes.times(weights, rows, rows)):
                 raise ValueError(
                     f"{self.kernel!r} is not a kernel: cᵀKc is {squared * size * size:.3g}, so f "
                     "has no norm."
@@ -128,15 +123,11 @@ class RKHSFunction:
         if isinstance(other, int) and other == 0:  # where Python's sum() starts
             return self
         self._check_same_space(other)
-        if sparse.issparse(self.X) or sparse.issparse(other.X):
-            X = sparse.vstack([sparse.csr_array(self.X), sparse.csr_array(other.X)], format="csr")
-        else:
-            X = np.concatenate([self.X, other.X])
         # Shared centres are merged. Two fits to one sample then cancel in c, before any kernel
         # value is rounded, and a small ‖f − g‖ keeps its digits.
-        seen: dict[Hashable, int] = {}
-        first = np.array([seen.setdefault(key, i) for i, key in enumerate(_keys(X))], dtype=np.intp)
-        c = np.bincount(first, weights=np.concatenate([self.c, other.c]))
+        X = stack(self.X, other.X)
+        first, which = distinct_rows(X)
+        c = np.bincount(first[which], weights=np.concatenate([self.c, other.c]))
         used = np.flatnonzero(c)
         return RKHSFunction(self.kernel, X[used], c[used])
 
@@ -161,9 +152,6 @@ class RKHSFunction:
     def __repr__(self) -> str:
         n = len(self.c)
         return f"RKHSFunction of {self.kernel!r} with {n} centre{'' if n == 1 else 's'}"
-
-    def _check(self, name: str, points: Inputs) -> Inputs:
-        return (check_strings if self.kernel.takes == "strings" else check_vectors)(name, points)
 
     def _check_features(self, points: Inputs) -> None:
         if points.shape[1:] != self.X.shape[1:]:
@@ -192,14 +180,6 @@ def _check_scalar(value: object) -> float:
     if not math.isfinite(value):
         raise ValueError(f"An RKHSFunction can be scaled by a finite number, not by {value}.")
     return float(value)
-
-
-def _keys(X: Inputs) -> list[Hashable]:
-    """Return a key for each row. Rows with the same key are the same input."""
-    if sparse.issparse(X):
-        rows = X.tolil()
-        return list(zip(map(tuple, rows.rows), map(tuple, rows.data), strict=True))
-    return list(X) if X.ndim == 1 else [row.tobytes() for row in X]
 
 
 def _equal(a: Any, b: Any) -> bool:

@@ -5,9 +5,10 @@ from abc import abstractmethod
 import numpy as np
 from scipy import sparse
 
-from kernel_course._checks import Array, Inputs, Rows, check_count
+from kernel_course._checks import check_count
+from kernel_course._rows import dense
+from kernel_course._types import Array, Inputs, Rows
 from kernel_course.kernels.base import Kernel, Takes
-from kernel_course.kernels.gram import Gram, LinearGram, dense
 
 DENSE_SHARE = 0.1  # with more nonzero features than this, a dense product is the faster
 N_CHARACTERS = 0x110000  # in Unicode
@@ -22,14 +23,13 @@ class _Counting(Kernel):
         U, V = self._counts(X, Z)
         return dense(U @ V.T)
 
-    def _gram(self, X: Inputs, Z: Inputs) -> Gram:
-        return LinearGram(*self._counts(X, Z))
-
-    def _is_proved(self) -> bool:
-        return True
-
     @abstractmethod
     def _counts(self, X: Inputs, Z: Inputs) -> tuple[Inputs, Inputs]: ...
+
+
+def count_words(kernel: _Counting, X: Inputs, Z: Inputs) -> tuple[Inputs, Inputs]:
+    """Return the feature vectors of X and of Z, whose inner products are the kernel's values."""
+    return kernel._counts(X, Z)
 
 
 class Spectrum(_Counting):

@@ -7,14 +7,13 @@ import math
 from numbers import Real
 
 import numpy as np
-from scipy import sparse
 from scipy.special import xlogy
 
-from kernel_course._checks import Array, Inputs, check_count, check_number
+from kernel_course._checks import check_count, check_number
+from kernel_course._rows import dense
+from kernel_course._types import Array, Inputs
 from kernel_course.kernels.base import Kernel
 from kernel_course.kernels.distances import squared_distances
-from kernel_course.kernels.gaussian_gram import GaussianGram
-from kernel_course.kernels.gram import Gram, KernelGram, LinearGram, dense
 
 
 class Linear(Kernel):
@@ -22,14 +21,6 @@ class Linear(Kernel):
 
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
         return dense(X @ Z.T)
-
-    def _gram(self, X: Inputs, Z: Inputs) -> Gram:
-        if max(X.max(), -X.min(), Z.max(), -Z.min()) > 1e100:  # it may overflow: check each value
-            return KernelGram(self, X, Z)
-        return LinearGram(X, Z)
-
-    def _is_proved(self) -> bool:
-        return True
 
 
 class Polynomial(Kernel):
@@ -41,9 +32,6 @@ class Polynomial(Kernel):
 
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
         return (1 + dense(X @ Z.T)) ** check_count("degree", self.degree)
-
-    def _is_proved(self) -> bool:
-        return True
 
 
 class _Radial(Kernel):
@@ -68,16 +56,6 @@ class Gaussian(_Radial):
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
         return np.exp(-self._squared_radius(X, Z))
 
-    def _gram(self, X: Inputs, Z: Inputs) -> Gram:
-        if not (sparse.issparse(X) or sparse.issparse(Z)):
-            gram = GaussianGram(X, Z, check_number("sigma", self.sigma))
-            if gram.accurate:
-                return gram
-        return KernelGram(self, X, Z)
-
-    def _is_proved(self) -> bool:
-        return True
-
 
 class Laplace(_Radial):
     """The Laplace kernel, ``K(x, z) = exp(−‖x − z‖ / σ)``.
@@ -88,9 +66,6 @@ class Laplace(_Radial):
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
         return np.exp(-np.sqrt(self._squared_radius(X, Z)))
 
-    def _is_proved(self) -> bool:
-        return True
-
 
 class Tanh(Kernel):
     """``K(x, z) = tanh(x·z − θ)``, which makes f a neural network with one hidden layer.
@@ -100,16 +75,17 @@ class Tanh(Kernel):
     """
 
     def __init__(self, theta: float) -> None:
+        _check_theta(theta)
         self.theta = theta
-        self._theta()
 
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
-        return np.tanh(dense(X @ Z.T) - self._theta())
+        return np.tanh(dense(X @ Z.T) - _check_theta(self.theta))
 
-    def _theta(self) -> float:
-        if not (isinstance(self.theta, Real) and math.isfinite(self.theta)):
-            raise ValueError(f"theta must be a finite number, but it is {self.theta!r}.")
-        return float(self.theta)
+
+def _check_theta(theta: object) -> float:
+    if not (isinstance(theta, Real) and math.isfinite(theta)):
+        raise ValueError(f"theta must be a finite number, but it is {theta!r}.")
+    return float(theta)
 
 
 class ThinPlate(Kernel):
@@ -122,9 +98,3 @@ class ThinPlate(Kernel):
     def matrix(self, X: Inputs, Z: Inputs) -> Array:
         r2 = squared_distances(X, Z)
         return xlogy(r2, r2) / 2
-
-    def _is_proved(self) -> bool:
-        return True
-
-    def _needs_plane(self) -> bool:
-        return True

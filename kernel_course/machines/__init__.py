@@ -1,6 +1,6 @@
-"""Machines: each states its problem and calls a solver. Import them from ``kernel_course``."""
+"""The machines. Each states its problem and calls a solver. Import them from ``kernel_course``."""
 
-from kernel_course.machines.history import SolverHistory, solver_history
+# ruff: noqa: F401
 from kernel_course.machines.kernel_logistic import KernelLogistic
 from kernel_course.machines.kernel_machine import KernelMachine
 from kernel_course.machines.novelty_detector import NoveltyDetector
@@ -16,21 +16,3 @@ from kernel_course.machines.support_vector_cv import (
     SupportVectorRegressorCV,
 )
 from kernel_course.machines.support_vector_regressor import SupportVectorRegressor
-
-__all__ = [
-    "KernelLogistic",
-    "KernelMachine",
-    "NoveltyDetector",
-    "NystromNetwork",
-    "PreferenceMachine",
-    "RandomFourierFeatures",
-    "RegularizationNetwork",
-    "RegularizationNetworkCV",
-    "SolverHistory",
-    "StochasticSVM",
-    "SupportVectorClassifier",
-    "SupportVectorClassifierCV",
-    "SupportVectorRegressor",
-    "SupportVectorRegressorCV",
-    "solver_history",
-]

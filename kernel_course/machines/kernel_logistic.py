@@ -1,5 +1,6 @@
-"""The machine with the logistic loss."""
+"""The machine with the logistic loss (chapter 13)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -7,14 +8,24 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_expit, softmax
 from sklearn.base import ClassifierMixin
 
-from kernel_course._checks import Array, Inputs, check_number
-from kernel_course.machines.base import FactorisingMachine, KernelLike, per_problem
-from kernel_course.machines.inputs import find_classes
-from kernel_course.machines.one_against_one import winners
+from kernel_course._checks import check_number
+from kernel_course._types import Array, Inputs
+from kernel_course.kernels.gram import KernelGram
+from kernel_course.machines.checks.definiteness import gram_matrix
+from kernel_course.machines.checks.inputs import MAX_FACTORISED, check_sample, find_classes
+from kernel_course.machines.shared.base import (
+    KernelLike,
+    Machine,
+    evaluate,
+    per_problem,
+    store_function,
+)
+from kernel_course.machines.shared.one_against_one import winners
 from kernel_course.solvers.newton import solve_logistic
 
 
-class KernelLogistic(ClassifierMixin, FactorisingMachine):
+@dataclass(eq=False, repr=False)
+class KernelLogistic(ClassifierMixin, Machine):
     """Kernel logistic regression. With labels ±1 it minimises::
 
         Σ wᵢ ln(1 + exp(−yᵢ (f(xᵢ) + b))) + λ‖f‖²
@@ -46,25 +57,23 @@ class KernelLogistic(ClassifierMixin, FactorisingMachine):
     array([[0.25, 0.75]])
     """
 
-    def __init__(self, kernel: KernelLike = None, *, lam: float = 1.0, offset: bool = True) -> None:
-        self.kernel = kernel
-        self.lam = lam
-        self.offset = offset
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lam: float = 1.0
+    offset: bool = True
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X and their labels y."""
-        sample = self._sample(X, y, sample_weight, numeric=False)
+        sample = check_sample(self, X, y, sample_weight, "label", limit=MAX_FACTORISED)
         lam = check_number("lam", self.lam)
-        self.classes_, label = find_classes(sample.y)
-        single, K = len(self.classes_) == 2, self._gram(sample).whole()
-        fits = [
-            solve_logistic(
-                K, np.where(label == k, 1.0, -1.0), sample.weights, lam, offset=self.offset
-            )
-            for k in ([1] if single else range(len(self.classes_)))
-        ]
-        c, b = np.column_stack([fit.c for fit in fits]), np.array([fit.b for fit in fits])
-        self._store(sample, c, b, np.array([fit.c @ fit.Kc for fit in fits]), single)
+        self.classes_ = find_classes(sample.y)
+        K, single = gram_matrix(sample), len(self.classes_) == 2
+        fits = []
+        for positive in self.classes_[1:] if single else self.classes_:
+            sign = np.where(sample.y == positive, 1.0, -1.0)
+            fits.append(solve_logistic(K, sign, sample.weights, lam, offset=self.offset))
+        c, b = np.column_stack([fit.c for fit in fits]), [fit.b for fit in fits]
+        store_function(self, sample, c, b, [fit.c @ fit.Kc for fit in fits], single)
         self.objective_ = per_problem([fit.objective for fit in fits], single)
         self.duality_gap_ = per_problem([fit.gap for fit in fits], single)
         self.n_iter_ = sum(fit.steps for fit in fits)
@@ -72,7 +81,7 @@ class KernelLogistic(ClassifierMixin, FactorisingMachine):
 
     def decision_function(self, X: Inputs) -> Array:
         """Return f(x) + b: the log odds of ``classes_[1]``, or with more classes, of each."""
-        return self._evaluate(self._new_inputs(X))
+        return evaluate(self, X, KernelGram)
 
     def predict_proba(self, X: Inputs) -> Array:
         """Return the probability of each class, in the order of ``classes_``."""

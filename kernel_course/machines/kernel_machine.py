@@ -1,5 +1,6 @@
-"""The recipe itself: the machine for any convex loss."""
+"""The machine for any convex loss (chapter 13)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -7,19 +8,30 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 
-from kernel_course._checks import Array, Inputs, check_count, check_number, check_weights, warn
-from kernel_course.losses import Loss, Square
-from kernel_course.machines.base import FactorisingMachine, KernelLike
-from kernel_course.machines.convexity import check_convex, check_loss
-from kernel_course.machines.inputs import check_targets, find_classes
-from kernel_course.solvers.multipliers import ConvexProblem, Solution
+from kernel_course._checks import check_count, check_number, check_weights, warn
+from kernel_course._types import Array, Inputs
+from kernel_course.kernels.gram import KernelGram
+from kernel_course.losses import Loss, Square, check_loss_targets
+from kernel_course.machines.checks.convexity import check_convex, check_loss
+from kernel_course.machines.checks.definiteness import gram_matrix
+from kernel_course.machines.checks.inputs import (
+    MAX_FACTORISED,
+    Target,
+    check_sample,
+    check_targets,
+    check_two_classes,
+)
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate, store_function
+from kernel_course.solvers.duality_gap import Solution
+from kernel_course.solvers.multipliers import ConvexProblem
 from kernel_course.solvers.norm_ball import solve_in_ball
 from kernel_course.solvers.tangents import SampleLoss
 
-MOST_HIDDEN = 1e-3  # what round-off may hide unwarned, as a share of the objective or of its fall
+MOST_HIDDEN = 1e-3  # the share of the objective that round-off may hide without a warning
 
 
-class KernelMachine(RegressorMixin, FactorisingMachine):
+@dataclass(eq=False, repr=False)
+class KernelMachine(RegressorMixin, Machine):
     """A machine from any convex loss and any kernel (chapter 13). It minimises::
 
         Σ wᵢ V(yᵢ, f(xᵢ) + b) + λ‖f‖²
@@ -69,54 +81,43 @@ class KernelMachine(RegressorMixin, FactorisingMachine):
     array([4.])
     """
 
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        *,
-        loss: Loss | None = None,
-        lam: float = 1.0,
-        norm: float | None = None,
-        offset: bool = True,
-        tol: float = 1e-6,
-        max_iter: int = 2000,
-    ) -> None:
-        self.kernel = kernel
-        self.loss = loss
-        self.lam = lam
-        self.norm = norm
-        self.offset = offset
-        self.tol = tol
-        self.max_iter = max_iter
+    kernel: KernelLike = None
+    _: KW_ONLY
+    loss: Loss | None = None
+    lam: float = 1.0
+    norm: float | None = None
+    offset: bool = True
+    tol: float = 1e-6
+    max_iter: int = 2000
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X. y is a vector, or a matrix if the loss declares ``columns``."""
-        inputs = self._start_fit(X)
-        sample = self._weighted(inputs, self._targets(y, inputs.shape[0]), sample_weight)
+        sample = check_sample(self, X, y, sample_weight, self._target(), limit=MAX_FACTORISED)
         lam, tol = check_number("lam", self.lam), check_number("tol", self.tol)
         max_iter = check_count("max_iter", self.max_iter)
         radius = None if self.norm is None else check_number("norm", self.norm)
         if radius is not None and lam != 1:
             raise ValueError(f"Give lam or norm, not both: they are {lam:g} and {radius:g}.")
-        loss = SampleLoss(self._loss(), sample.y, sample.weights)
+        loss = self._loss_on(sample.y, sample.weights)
         if loss.loss.takes_labels and self.offset:
-            find_classes(loss.targets)  # with one class, b would run away
+            check_two_classes(loss.targets)  # with one class, b would run away
 
         with np.errstate(all="ignore"):  # a loss may overflow far from the fit
             check_convex(loss, loss.targets)
-            K = self._gram(sample).whole()
+            K = gram_matrix(sample)
             problem = ConvexProblem(K, loss, offset=self.offset, max_steps=max_iter)
             fit = problem.solve(lam, tol) if radius is None else solve_in_ball(problem, radius, tol)
             check_convex(loss, K @ fit.c + fit.b)
         if not (fit.relative_gap <= tol and fit.relative_hidden <= max(tol, MOST_HIDDEN)):
             self._warn_unfinished(fit, problem.steps)
-        self._store(sample, fit.c[:, None], np.array([fit.b]), np.array([fit.norm**2]), True)
+        store_function(self, sample, fit.c[:, None], fit.b, fit.norm**2, single=True)
         self.objective_, self.duality_gap_ = fit.objective, fit.gap + fit.hidden
         self.lam_, self.n_iter_ = fit.lam, problem.steps
         return self
 
     def predict(self, X: Inputs) -> Array:
         """Return f(x) + b for each row of X."""
-        return self._evaluate(self._new_inputs(X))
+        return evaluate(self, X, KernelGram)
 
     def score(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the share of the best constant's loss on these data that the machine saves.
@@ -125,19 +126,18 @@ class KernelMachine(RegressorMixin, FactorisingMachine):
         """
         p = self.predict(X)
         weights = check_weights(sample_weight, len(p))
-        loss = SampleLoss(self._loss(), self._targets(y, len(p)), weights)
+        loss = self._loss_on(check_targets(self, y, len(p), self._target()), weights)
         with np.errstate(all="ignore"):
             baseline = weights @ loss.value(np.full(len(p), loss.best_constant()))
         saved = baseline - weights @ loss.value(p)
         return float(saved / abs(baseline) if baseline else saved == 0)
 
-    def _loss(self) -> Loss:
-        return Square() if self.loss is None else check_loss(self.loss)
+    def _target(self) -> Target:
+        return "numbers" if getattr(self.loss, "columns", 1) > 1 else "number"
 
-    def _targets(self, y: ArrayLike, n: int) -> Array:
-        loss = self._loss()
-        targets = check_targets(self, y, n, numeric=True, several=loss.columns > 1)
-        return loss._checked(targets, 0.0)[0]
+    def _loss_on(self, y: Array, weights: Array) -> SampleLoss:
+        loss = Square() if self.loss is None else check_loss(self.loss)
+        return SampleLoss(loss, check_loss_targets(loss, y), weights)
 
     def _warn_unfinished(self, fit: Solution, steps: int) -> None:
         advice = "Raise max_iter."

@@ -1,19 +1,25 @@
-"""The machine that learns from one class."""
+"""The machine that learns from one class (chapter 23)."""
 
+import math
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 
-from kernel_course._checks import Array, Inputs, check_number
+from kernel_course._checks import check_number
+from kernel_course._types import Array, Inputs, Rows
 from kernel_course.kernels.gram import Gram
-from kernel_course.machines.base import KernelLike
-from kernel_course.machines.support_vector_machine import BoxMachine
-from kernel_course.solvers.box_qp import solve_box_qp
+from kernel_course.machines.checks.definiteness import gram_for_box
+from kernel_course.machines.checks.inputs import check_sample
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate
+from kernel_course.machines.shared.duals import Answer, store_answers
+from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
 
 
-class NoveltyDetector(OutlierMixin, BoxMachine):
+@dataclass(eq=False, repr=False)
+class NoveltyDetector(OutlierMixin, Machine):
     """The one-class support vector machine. Over f and a level ρ, it minimises::
 
         Σ wᵢ [max(ρ − f(xᵢ), 0) − νρ] + ½‖f‖²
@@ -47,24 +53,24 @@ class NoveltyDetector(OutlierMixin, BoxMachine):
     [1, -1]
     """
 
-    def __init__(self, kernel: KernelLike = None, *, nu: float = 0.1, tol: float = 1e-3) -> None:
-        self.kernel = kernel
-        self.nu = nu
-        self.tol = tol
+    kernel: KernelLike = None
+    _: KW_ONLY
+    nu: float = 0.1
+    tol: float = 1e-3
 
     def fit(self, X: Inputs, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X. y is ignored."""
-        inputs = self._start_fit(X)
+        sample = check_sample(self, X, None, sample_weight, target=None)
         nu, tol = check_number("nu", self.nu), check_number("tol", self.tol)
         if nu > 1:
             raise ValueError(f"nu is a fraction and must be at most 1, but it is {self.nu}.")
-        sample = self._weighted(inputs, np.zeros(inputs.shape[0]), sample_weight)
-        K, w, zero = self._gram(sample), sample.weights, sample.y
+        K, convex = gram_for_box(sample)
+        w, zero = sample.weights, np.zeros(len(sample.weights))
 
-        few = np.arange(0, len(w), -(-len(w) // 64))
+        few = np.arange(0, len(w), math.ceil(len(w) / 64))  # enough rows to judge the sizes by
         scale = np.abs(K.block(few, few).diagonal()).mean() * min(nu * w.sum(), 1.0)
-        start = _sparsest_first(K, w, nu, few)
-        fit = solve_box_qp(K, zero, zero, w, epsilon=0.0, offset=True, tol=tol * scale, start=start)
+        qp = BoxQP(K, y=zero, lo=zero, hi=w, epsilon=0.0, offset=True, tol=tol * scale)
+        fit = solve_box_qp(qp, start=_sparsest_first(K, w, nu, few))
 
         # The solver's level, −b, lies among the free support vectors, and so would leave some just
         # outside. Lower it to the least f of a point not at the wall, minus the round-off in f.
@@ -72,14 +78,13 @@ class NoveltyDetector(OutlierMixin, BoxMachine):
         rho = fit.Kc[below_wall].min() if below_wall.any() else fit.Kc.max()
         rho -= 1e-11 * max(scale, np.abs(fit.Kc).max())
         loss = float(w @ np.maximum(rho - fit.Kc, 0) - nu * w.sum() * rho)
-        norm_squared = self._report([fit], [loss], lam=0.5)
         self.offset_ = float(rho)
-        self._store(sample, fit.c[:, None], np.array([-rho]), norm_squared, single=True)
+        store_answers(self, sample, [Answer(fit, np.arange(len(w)), -rho, loss)], 0.5, convex)
         return self
 
     def decision_function(self, X: Inputs) -> Array:
         """Return f(x) − ρ, which is negative outside."""
-        return self._evaluate(self._new_inputs(X))
+        return evaluate(self, X)
 
     def score_samples(self, X: Inputs) -> Array:
         """Return f(x), which is lower for a more unusual point."""
@@ -90,12 +95,12 @@ class NoveltyDetector(OutlierMixin, BoxMachine):
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
 
-def _sparsest_first(K: Gram, w: Array, nu: float, few: NDArray[np.intp]) -> tuple[Array, Array]:
+def _sparsest_first(K: Gram, w: Array, nu: float, few: Rows) -> tuple[Array, Array]:
     """Return a feasible c, and Kc. The total νΣw goes first to the points least like the others."""
     everyone = np.arange(len(w))
     order = np.argsort(K.times(w[few], everyone, few), kind="stable")
     c = np.empty(len(w))
     c[order] = np.clip(nu * w.sum() - (np.cumsum(w[order]) - w[order]), 0, w[order])
     c[c >= w * (1 - 1e-12)] = w[c >= w * (1 - 1e-12)]
-    c[c < 1e-12 * c.max()] = 0  # crumbs that the running sum left
+    c[c < 1e-12 * c.max()] = 0  # round-off in the running sum
     return c, K.times(c[c > 0], everyone, everyone[c > 0])

@@ -1,6 +1,6 @@
-"""Least squares for samples whose Gram matrix would not fit in memory."""
+"""Least squares for samples whose Gram matrix would not fit in memory (chapter 14)."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -8,14 +8,26 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_random_state
 
-from kernel_course._checks import Array, Inputs, check_count, check_number
-from kernel_course.kernels.gram import KernelGram
-from kernel_course.machines.base import KernelLike, Machine, per_problem
+from kernel_course._checks import check_count, check_number
+from kernel_course._types import Array, Inputs
+from kernel_course.kernels.fast.shortcuts import fast_gram
+from kernel_course.kernels.pairwise import is_pairwise
+from kernel_course.machines.checks.definiteness import gram_matrix
+from kernel_course.machines.checks.inputs import check_sample
+from kernel_course.machines.shared.base import (
+    KernelLike,
+    Machine,
+    evaluate,
+    per_problem,
+    store_function,
+)
 from kernel_course.solvers.nystrom import Features, solve_nystrom
 
+MAX_EXAMPLES = 100_000_000
 MAX_CENTRES = 5000  # a fit holds a few square matrices of this size, of 200 MB each
 
 
+@dataclass(eq=False, repr=False)
 class NystromNetwork(MultiOutputMixin, RegressorMixin, Machine):
     """The regularisation network, with f built on m examples drawn at random. It minimises::
 
@@ -52,52 +64,39 @@ class NystromNetwork(MultiOutputMixin, RegressorMixin, Machine):
     array([1.])
     """
 
-    _max_examples = 100_000_000
-
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        *,
-        lam: float = 1.0,
-        n_centers: int = 500,
-        offset: bool = True,
-        tol: float = 1e-5,
-        random_state: int | np.random.RandomState | None = None,
-    ) -> None:
-        self.kernel = kernel
-        self.lam = lam
-        self.n_centers = n_centers
-        self.offset = offset
-        self.tol = tol
-        self.random_state = random_state
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lam: float = 1.0
+    n_centers: int = 500
+    offset: bool = True
+    tol: float = 1e-5
+    random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X. y is a vector, or a matrix with a column for each output."""
-        sample = self._sample(X, y, sample_weight, numeric=True, several=True)
+        sample = check_sample(self, X, y, sample_weight, "numbers", limit=MAX_EXAMPLES)
         lam, tol = check_number("lam", self.lam), check_number("tol", self.tol)
         m = min(check_count("n_centers", self.n_centers), len(sample.y))
         if m > MAX_CENTRES:
             raise ValueError(f"n_centers must be at most {MAX_CENTRES:,}, but it is {m:,}.")
-        if self.kernel_.takes == "pairwise":
+        if is_pairwise(sample.kernel):
             raise ValueError(
                 "NystromNetwork cannot use Precomputed(): its purpose is never to form the Gram "
                 "matrix. Pass the kernel itself, or use RegularizationNetwork."
             )
 
         order = check_random_state(self.random_state).permutation(len(sample.y))
-        chosen = np.sort(order[:m])
-        centres = replace(sample, X=sample.X[chosen], rows=sample.rows[chosen])
-        self._gram(centres)  # it tests the kernel
-        K_centres = KernelGram(self.kernel_, centres.X, centres.X).whole()
-        Phi = Features(self._between(sample.X, centres.X), K_centres, bool(self.offset))
+        centres = sample.subset(np.sort(order[:m]))
+        K = fast_gram(sample.kernel, sample.X, centres.X)
+        Phi = Features(K, gram_matrix(centres), bool(self.offset))
 
         Y, single = sample.y.reshape(len(sample.y), -1), sample.y.ndim == 1
         shift = np.average(Y, axis=0, weights=sample.weights) if self.offset else 0.0
         fit = solve_nystrom(Phi, Y - shift, sample.weights, lam, tol, order)
-        self._store(centres, fit.c, fit.b + shift, fit.norm_squared, single)
+        store_function(self, centres, fit.c, fit.b + shift, fit.norm_squared, single)
         self.objective_, self.n_iter_ = per_problem(fit.objective, single), fit.passes
         return self
 
     def predict(self, X: Inputs) -> Array:
         """Return f(x) + b for each row of X."""
-        return self._evaluate(self._new_inputs(X))
+        return evaluate(self, X)

@@ -1,21 +1,27 @@
-"""The machine that learns a utility from comparisons."""
+"""The machine that learns a utility from comparisons (chapter 21)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
-from kernel_course._checks import Array, Inputs, Rows, check_finite, check_number, check_weights
+from kernel_course._checks import check_finite, check_fraction, check_weights
+from kernel_course._types import Array, Inputs, Rows
 from kernel_course.kernels.gram import Gram, SymmetricGram
-from kernel_course.machines.base import KernelLike
-from kernel_course.machines.support_vector_machine import BoxMachine, box_size
-from kernel_course.solvers.box_qp import solve_box_qp
+from kernel_course.losses import Hinge
+from kernel_course.machines.checks.definiteness import gram_for_box
+from kernel_course.machines.checks.inputs import check_sample, check_size
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate
+from kernel_course.machines.shared.duals import Dual, check_lam, store_answers
+from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
 
 FEW_ITEMS = 2000  # their Gram matrix is stored
 
 
-class PreferenceMachine(BoxMachine):
+@dataclass(eq=False, repr=False)
+class PreferenceMachine(Machine):
     """Learns a utility f from pairs "uᵢ is preferred to vᵢ". It minimises::
 
         Σ wᵢ max(1 − f(uᵢ) + f(vᵢ), 0) + λ‖f‖²
@@ -48,41 +54,37 @@ class PreferenceMachine(BoxMachine):
     [-1.0, -2.0, -4.0]
     """
 
-    def __init__(self, kernel: KernelLike = None, *, lam: float = 1.0, tol: float = 1e-3) -> None:
-        self.kernel = kernel
-        self.lam = lam
-        self.tol = tol
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lam: float = 1.0
+    tol: float = 1e-3
 
     def fit(self, X: Inputs, pairs: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the items in X. Each row of ``pairs`` is (winner, loser), as row numbers of X.
 
         ``sample_weight`` has a weight for each pair.
         """
-        inputs = self._start_fit(X)
-        C, tol, n_items = box_size(self.lam), check_number("tol", self.tol), inputs.shape[0]
-        if tol >= 1:
-            raise ValueError(f"tol must be below 1, the size of the margin, but it is {tol}.")
-        winners, losers = _check_pairs(pairs, n_items)
-        if len(winners) > self._max_examples:
-            raise ValueError(self._too_many(len(winners)))
-        w, items = (
-            check_weights(sample_weight, len(winners)),
-            self._weighted(inputs, np.zeros(n_items), None),
-        )
+        items = check_sample(self, X, None, None, target=None)
+        lam, tol = check_lam(self.lam), check_fraction("tol", self.tol)
+        u, v = _check_pairs(pairs, len(items.rows))
+        check_size(self, len(u))
+        w, every_pair = check_weights(sample_weight, len(u)), np.arange(len(u))
 
-        gram = self._gram(items)
-        Q = PairGram(SymmetricGram(gram.whole()) if n_items <= FEW_ITEMS else gram, winners, losers)
-        fit = solve_box_qp(Q, np.ones(len(w)), 0 * w, C * w, epsilon=0.0, offset=False, tol=tol)
+        K, convex = gram_for_box(items)
+        Q = PairGram(SymmetricGram(K.whole()) if len(items.rows) <= FEW_ITEMS else K, u, v)
+        # A pair is an example with the label +1, whose features are Φ(u) − Φ(v).
+        C = 1 / (2 * lam)
+        qp = BoxQP(Q, y=np.ones(len(w)), lo=0 * w, hi=C * w, epsilon=0.0, offset=False, tol=tol)
+        answer = Dual(qp, Hinge(), every_pair, w).answer(solve_box_qp(qp))
 
-        self.pair_coef_ = fit.c
-        norm_squared = self._report([fit], [float(w @ np.maximum(1 - fit.Kc, 0))], float(self.lam))
-        c = Q.on_items(fit.c, np.arange(len(w)))
-        self._store(items, c[:, None], np.zeros(1), norm_squared, single=True)
+        self.pair_coef_ = answer.solution.c
+        c = Q.on_items(self.pair_coef_, every_pair)
+        store_answers(self, items, [answer], lam, convex, c[:, None])
         return self
 
     def predict(self, X: Inputs) -> Array:
         """Return the utility f(x) of each row of X. Only differences between utilities matter."""
-        return self._evaluate(self._new_inputs(X))
+        return evaluate(self, X)
 
     def score(self, X: Inputs, pairs: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the share of the pairs that f orders rightly. A tie counts a half."""

@@ -1,5 +1,6 @@
-"""Explicit features whose inner product is near a kernel."""
+"""Explicit features whose inner product is near a kernel (chapter 14)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -7,14 +8,16 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from kernel_course._checks import Array, Inputs, check_count, check_number
+from kernel_course._checks import check_count, check_number
+from kernel_course._types import Array, Inputs
 from kernel_course.kernels import Gaussian, Laplace, median_heuristic
-from kernel_course.machines.base import with_own_kernel
-from kernel_course.machines.inputs import check_inputs
+from kernel_course.machines.checks.inputs import check_inputs
+from kernel_course.machines.shared.base import with_own_kernel
 
 MAX_ENTRIES = 2**29  # of the frequencies, or of one result: 4 GiB
 
 
+@dataclass(eq=False, repr=False)
 class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Maps x to m features ``Φⱼ(x) = √(2/m) cos(ωⱼ·x + θⱼ)``, with ``E Φ(x)·Φ(z) = K(x, z)``.
 
@@ -46,16 +49,10 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
     True
     """
 
-    def __init__(
-        self,
-        kernel: Gaussian | Laplace | None = None,
-        *,
-        n_features: int = 500,
-        random_state: int | np.random.RandomState | None = None,
-    ) -> None:
-        self.kernel = kernel
-        self.n_features = n_features
-        self.random_state = random_state
+    kernel: Gaussian | Laplace | None = None
+    _: KW_ONLY
+    n_features: int = 500
+    random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: Inputs, y: object = None) -> Self:
         """Draw the frequencies. Of X, only its width is used, unless ``kernel`` is None."""
@@ -65,7 +62,7 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
                 "RandomFourierFeatures needs the kernel's Fourier transform, and knows those of "
                 f"Gaussian and Laplace, not of {self.kernel!r}."
             )
-        points = check_inputs(self, X, "vectors", reset=True)
+        points = check_inputs(self, X, reset=True)
         d, m = points.shape[1], check_count("n_features", self.n_features)
         _check_size(d, m, "Lower n_features.")
         kernel = Gaussian(median_heuristic(points)) if self.kernel is None else self.kernel
@@ -82,7 +79,7 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
     def transform(self, X: Inputs) -> Array:
         """Return Φ(x) for each row of X."""
         check_is_fitted(self, "phases_")
-        points, m = check_inputs(self, X, "vectors", reset=False), len(self.phases_)
+        points, m = check_inputs(self, X, reset=False), len(self.phases_)
         _check_size(points.shape[0], m, "Lower n_features, or transform the rows in batches.")
         features = points @ self.frequencies_
         features += self.phases_

@@ -1,16 +1,28 @@
-"""The machine with the square loss."""
+"""The machine with the square loss (chapter 8). ``solvers/least_squares.py`` solves it."""
 
-from typing import Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin, clone
 
-from kernel_course._checks import Array, Inputs, check_number
-from kernel_course.kernels.gram import dense, diagonal
+from kernel_course._checks import check_number
+from kernel_course._rows import dense
+from kernel_course._types import Array, Inputs
+from kernel_course.kernels.gram import KernelGram
+from kernel_course.kernels.pairwise import diagonal
+from kernel_course.kernels.proofs import needs_plane
 from kernel_course.losses import Square
-from kernel_course.machines.base import FactorisingMachine, KernelLike, per_problem, plane
-from kernel_course.machines.inputs import Sample
+from kernel_course.machines.checks.definiteness import gram_matrix, plane
+from kernel_course.machines.checks.inputs import MAX_FACTORISED, Sample, check_sample, new_inputs
+from kernel_course.machines.shared.base import (
+    KernelLike,
+    Machine,
+    evaluate,
+    per_problem,
+    store_function,
+)
 from kernel_course.solvers.least_squares import (
     MAX_DIAGONALISED,
     SMALL_LAMBDA,
@@ -19,74 +31,8 @@ from kernel_course.solvers.least_squares import (
 )
 
 
-class LeastSquaresMachine(MultiOutputMixin, RegressorMixin, FactorisingMachine):
-    """The network's linear system and predictions, whether λ is given or searched for."""
-
-    offset: bool
-    _fits_a_plane = True
-
-    def predict(self, X: Inputs) -> Array:
-        """Return f(x) + b for each row of X."""
-        inputs = self._new_inputs(X)
-        return self._evaluate(inputs) + (inputs @ self.slope_ if len(self.slope_) else 0.0)
-
-    def _factorise(self, sample: Sample, lam: float | None) -> LeastSquares:
-        n, P = len(sample.y), self._unpenalised(sample)
-        if n > MAX_DIAGONALISED and lam is not None and lam <= SMALL_LAMBDA * self._trace(sample):
-            raise too_many_to_diagonalise(n, self._trace(sample))
-        return LeastSquares(self._gram(sample).whole(), sample.weights, P, lam)
-
-    def _trace(self, sample: Sample) -> float:
-        """Return Σ wᵢ K(xᵢ, xᵢ), without forming K."""
-        if self.kernel_.takes == "pairwise":
-            return float(sample.weights @ sample.X.diagonal())
-        return float(sample.weights @ diagonal(self.kernel_, sample.X))
-
-    def _unpenalised(self, sample: Sample) -> Array:
-        """Return the values on the sample of the functions that cost nothing, as columns."""
-        n = len(sample.y)
-        if not self.kernel_._needs_plane():
-            return np.ones((n, int(self.offset)))
-        if not self.offset:
-            raise ValueError("ThinPlate() needs offset=True: it is a kernel only beside a plane.")
-        if (
-            n <= sample.X.shape[1]
-            or np.linalg.matrix_rank(plane(sample.X)[:, 1:]) < sample.X.shape[1]
-        ):
-            raise ValueError(
-                "ThinPlate() needs points that fix an affine function, but these lie in one line "
-                "or hyperplane. Drop the features that are constant or follow from the others."
-            )
-        return plane(sample.X)
-
-    def _leave_one_out(self, sample: Sample, system: LeastSquares, lam: float) -> Array:
-        if len(sample.y) < 2:
-            raise ValueError("Leaving one example out needs at least 2, but there is 1 sample.")
-        if system.Q.shape[1] > 1 and (needed := (system.Q**2).sum(axis=1) > 1 - 1e-12).any():
-            raise ValueError(
-                f"Row {sample.rows[needed][0]} cannot be left out: the other points lie in one "
-                "line or hyperplane, and ThinPlate() needs them to fix an affine function."
-            )
-        return system.leave_one_out(sample.y.reshape(len(sample.y), -1), lam).reshape(
-            sample.y.shape
-        )
-
-    def _solve(self, sample: Sample, system: LeastSquares, lam: float) -> Self:
-        Y, single = sample.y.reshape(len(sample.y), -1), sample.y.ndim == 1
-        fit = system.solve(Y, lam)
-        b, slope = fit.d[:1].sum(axis=0), fit.d[1:]
-        fitted = fit.Kc + self._unpenalised(sample) @ fit.d
-        if len(slope):  # the plane was measured from the mean point
-            b = b - dense(sample.X).mean(axis=0) @ slope
-        self.slope_ = slope[:, 0] if single else slope
-        self._store(sample, fit.c, b, (fit.c * fit.Kc).sum(axis=0), single)
-        loss = sample.weights @ Square()(Y, fitted)
-        self.objective_ = per_problem(loss + lam * self.rkhs_norm_**2, single)
-        self.duality_gap_ = per_problem(fit.gap, single)
-        return self
-
-
-class RegularizationNetwork(LeastSquaresMachine):
+@dataclass(eq=False, repr=False)
+class RegularizationNetwork(MultiOutputMixin, RegressorMixin, Machine):
     """Kernel least squares, also called kernel ridge regression (chapter 8). It minimises::
 
         Σ wᵢ (yᵢ − f(xᵢ) − b)² + λ‖f‖²
@@ -121,16 +67,21 @@ class RegularizationNetwork(LeastSquaresMachine):
     array([10., 12.])
     """
 
-    def __init__(self, kernel: KernelLike = None, *, lam: float = 1.0, offset: bool = True) -> None:
-        self.kernel = kernel
-        self.lam = lam
-        self.offset = offset
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lam: float = 1.0
+    offset: bool = True
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X. y is a vector, or a matrix with a column for each output."""
-        sample = self._sample(X, y, sample_weight, numeric=True, several=True)
+        sample = network_sample(self, X, y, sample_weight)
         lam = check_number("lam", self.lam, zero_allowed=True)
-        return self._solve(sample, self._factorise(sample, lam), lam)
+        store_solution(self, sample, factorise(sample, self.offset, lam), lam)
+        return self
+
+    def predict(self, X: Inputs) -> Array:
+        """Return f(x) + b for each row of X."""
+        return network_values(self, X)
 
     def leave_one_out_residuals(
         self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -141,13 +92,82 @@ class RegularizationNetwork(LeastSquaresMachine):
         not be fitted, and is not changed. With ``kernel=None``, σ is chosen once, from all rows.
         """
         machine = clone(self)
-        sample = machine._sample(X, y, sample_weight, numeric=True, several=True)
+        sample = network_sample(machine, X, y, sample_weight)
         lam = check_number("lam", self.lam, zero_allowed=True)
-        system = machine._factorise(sample, lam)
-        left_out = machine._leave_one_out(sample, system, lam)
+        system = factorise(sample, self.offset, lam)
+        left_out = leave_one_out(sample, system, lam)
         targets = np.asarray(y, dtype=np.float64)
         residuals = np.empty_like(targets)
         if len(sample.y) < len(targets):  # a row of weight zero is left out already
-            residuals = targets - machine._solve(sample, system, lam).predict(X)
+            store_solution(machine, sample, system, lam)
+            residuals = targets - machine.predict(X)
         residuals[sample.rows] = left_out
         return residuals
+
+
+def network_sample(
+    machine: Machine,
+    X: Inputs,
+    y: ArrayLike,
+    weights: ArrayLike | None,
+    limit: int = MAX_FACTORISED,
+) -> Sample:
+    """Check the arguments of ``fit``."""
+    return check_sample(machine, X, y, weights, "numbers", limit=limit, fits_plane=True)
+
+
+def factorise(sample: Sample, offset: bool, lam: float | None) -> LeastSquares:
+    """Return the system (K + λI) c + Pd = y, ready to be solved: for this λ, or else for any."""
+    P = _unpenalised(sample, offset)
+    if len(P) > MAX_DIAGONALISED and lam is not None:  # refuse it before K is formed
+        trace = float(sample.weights @ diagonal(sample.kernel, sample.X))
+        if lam <= SMALL_LAMBDA * trace:
+            raise too_many_to_diagonalise(len(P), trace)
+    return LeastSquares(gram_matrix(sample), sample.weights, P, lam)
+
+
+def store_solution(machine: Any, sample: Sample, system: LeastSquares, lam: float) -> None:
+    """Solve the system, and give the machine its fitted attributes."""
+    Y, single = sample.y.reshape(len(sample.y), -1), sample.y.ndim == 1
+    fit = system.solve(Y, lam)
+    b, slope = fit.d[:1].sum(axis=0), fit.d[1:]  # with no offset d has no rows, and b is 0
+    if len(slope):  # the plane was measured from the mean point
+        b = b - dense(sample.X).mean(axis=0) @ slope
+    machine.slope_ = slope[:, 0] if single else slope
+    store_function(machine, sample, fit.c, b, (fit.c * fit.Kc).sum(axis=0), single)
+    loss = sample.weights @ Square()(Y, fit.Kc + system.P @ fit.d)
+    machine.objective_ = per_problem(loss + lam * machine.rkhs_norm_**2, single)
+    machine.duality_gap_ = per_problem(fit.gap, single)
+
+
+def network_values(machine: Any, X: Inputs) -> Array:
+    """Return f(x) + b, and with the thin-plate spline its linear function too."""
+    values = evaluate(machine, X, KernelGram)
+    return values + new_inputs(machine, X) @ machine.slope_ if len(machine.slope_) else values
+
+
+def leave_one_out(sample: Sample, system: LeastSquares, lam: float) -> Array:
+    """Return each yᵢ minus the prediction of the fit to all the other examples."""
+    if len(sample.y) < 2:
+        raise ValueError("Leaving one example out needs at least 2, but there is 1 sample.")
+    if system.Q.shape[1] > 1 and (needed := (system.Q**2).sum(axis=1) > 1 - 1e-12).any():
+        raise ValueError(
+            f"Row {sample.rows[needed][0]} cannot be left out: the other points lie in one "
+            "line or hyperplane, and ThinPlate() needs them to fix an affine function."
+        )
+    return system.leave_one_out(sample.y.reshape(len(sample.y), -1), lam).reshape(sample.y.shape)
+
+
+def _unpenalised(sample: Sample, offset: bool) -> Array:
+    """Return P, whose columns are the values of the functions that cost nothing."""
+    if not needs_plane(sample.kernel):
+        return np.ones((len(sample.y), int(offset)))
+    if not offset:
+        raise ValueError("ThinPlate() needs offset=True: it is a kernel only beside a plane.")
+    n, d = sample.X.shape
+    if n <= d or np.linalg.matrix_rank(plane(sample.X)[:, 1:]) < d:
+        raise ValueError(
+            "ThinPlate() needs points that fix an affine function, but these lie in one line "
+            "or hyperplane. Drop the features that are constant or follow from the others."
+        )
+    return plane(sample.X)

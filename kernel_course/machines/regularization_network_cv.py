@@ -1,18 +1,28 @@
 """The regularisation network, with λ and σ chosen by exact leave-one-out."""
 
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import MultiOutputMixin, RegressorMixin
 
-from kernel_course._checks import Inputs
-from kernel_course.machines import search
-from kernel_course.machines.base import KernelLike
-from kernel_course.machines.regularization_network import LeastSquaresMachine
+from kernel_course._types import Array, Inputs
+from kernel_course.machines.regularization_network import (
+    factorise,
+    leave_one_out,
+    network_sample,
+    network_values,
+    store_solution,
+)
+from kernel_course.machines.search.grid import best_cell, kernels_to_try, lams_to_try, progress_bar
+from kernel_course.machines.search.scoring import Judge, Scoring
+from kernel_course.machines.shared.base import KernelLike, Machine
 from kernel_course.solvers.least_squares import MAX_DIAGONALISED
 
 
-class RegularizationNetworkCV(LeastSquaresMachine):
+@dataclass(eq=False, repr=False)
+class RegularizationNetworkCV(MultiOutputMixin, RegressorMixin, Machine):
     """``RegularizationNetwork`` at the λ and σ whose leave-one-out predictions score best.
 
     One diagonalisation for each σ gives the n leave-one-out predictions at every λ, exactly, and
@@ -52,50 +62,44 @@ class RegularizationNetworkCV(LeastSquaresMachine):
     0.001
     """
 
-    _max_examples = MAX_DIAGONALISED
-
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        *,
-        lams: ArrayLike | None = None,
-        sigmas: ArrayLike | None = None,
-        scoring: search.Scoring = None,
-        offset: bool = True,
-        progress: bool = True,
-    ) -> None:
-        self.kernel = kernel
-        self.lams = lams
-        self.sigmas = sigmas
-        self.scoring = scoring
-        self.offset = offset
-        self.progress = progress
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lams: ArrayLike | None = None
+    sigmas: ArrayLike | None = None
+    scoring: Scoring = None
+    offset: bool = True
+    progress: bool = True
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Search, and fit all the rows at the best setting.
 
         Weights count in the scores too. A row of weight 2 is left out whole, unlike two copies.
         """
-        sample = self._sample(X, y, sample_weight, numeric=True, several=True)
-        lams = search.check_grid("lams", search.DEFAULT_LAMS if self.lams is None else self.lams)
-        kernels = search.kernels_to_try(self.kernel_, self.sigmas)
-        judge, everyone = search.Judge(self.scoring, sample, None), np.arange(len(sample.y))
+        sample = network_sample(self, X, y, sample_weight, limit=MAX_DIAGONALISED)
+        lams, kernels = lams_to_try(self.lams), kernels_to_try(sample.kernel, self.sigmas)
+        judge, everyone = Judge(self.scoring, sample, None), np.arange(len(sample.y))
 
         scores = np.empty((len(kernels), len(lams)))
-        with search.progress_bar(scores.size, self.progress) as bar:
-            for row, self.kernel_ in enumerate(kernels):
-                system = self._factorise(sample, None)
+        with progress_bar(scores.size, self.progress) as bar:
+            for row, kernel in enumerate(kernels):
+                system = factorise(replace(sample, kernel=kernel), self.offset, lam=None)
                 for column, lam in enumerate(lams):
-                    residuals = self._leave_one_out(sample, system, lam)
+                    residuals = leave_one_out(sample, system, lam)
                     scores[row, column] = judge.score(everyone, sample.y - residuals)
                     bar.update()
                 if row < len(kernels) - 1:
                     del system  # two at once would double the memory
 
-        row, column = search.best_cell(scores, kernels, lams)
-        self.kernel_, self.lam_ = kernels[row], float(lams[column])
-        self.lams_, self.cv_scores_, self.best_score_ = lams, scores, float(scores[row, column])
-        if row < len(kernels) - 1:
+        row, column = best_cell(scores, kernels, lams)
+        self.lam_, self.best_score_ = float(lams[column]), float(scores[row, column])
+        self.lams_, self.cv_scores_ = lams, scores
+        sample = replace(sample, kernel=kernels[row])
+        if row < len(kernels) - 1:  # only the last kernel's system is still at hand
             del system
-            system = self._factorise(sample, self.lam_)
-        return self._solve(sample, system, self.lam_)
+            system = factorise(sample, self.offset, self.lam_)
+        store_solution(self, sample, system, self.lam_)
+        return self
+
+    def predict(self, X: Inputs) -> Array:
+        """Return f(x) + b for each row of X."""
+        return network_values(self, X)

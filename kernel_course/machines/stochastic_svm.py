@@ -1,5 +1,6 @@
-"""The linear support vector machine, solved in the primal."""
+"""The linear support vector machine, solved in the primal (chapter 14)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,21 +9,21 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from kernel_course._checks import (
-    Array,
-    Inputs,
-    check_count,
-    check_flag,
-    check_number,
-    check_weights,
+from kernel_course._checks import check_count, check_flag, check_number, check_weights
+from kernel_course._types import Array, Inputs
+from kernel_course.machines.checks.inputs import check_inputs, check_targets, find_classes
+from kernel_course.machines.shared.base import per_problem
+from kernel_course.machines.shared.duals import check_lam
+from kernel_course.machines.shared.one_against_one import (
+    check_pair_count,
+    class_pairs,
+    vote,
+    winners,
 )
-from kernel_course.machines.base import per_problem
-from kernel_course.machines.inputs import check_inputs, check_targets, find_classes
-from kernel_course.machines.one_against_one import class_pairs, vote, winners
-from kernel_course.machines.support_vector_machine import box_size
 from kernel_course.solvers.primal_descent import solve_primal
 
 
+@dataclass(eq=False, repr=False)
 class StochasticSVM(ClassifierMixin, BaseEstimator):
     """The problem of ``SupportVectorClassifier(Linear())``, by stochastic descent on::
 
@@ -63,47 +64,41 @@ class StochasticSVM(ClassifierMixin, BaseEstimator):
     ['no', 'yes']
     """
 
-    def __init__(
-        self,
-        *,
-        lam: float = 1.0,
-        offset: bool = True,
-        tol: float = 0.01,
-        max_iter: int = 1000,
-        random_state: int | np.random.RandomState | None = None,
-    ) -> None:
-        self.lam = lam
-        self.offset = offset
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
+    _: KW_ONLY
+    lam: float = 1.0
+    offset: bool = True
+    tol: float = 0.01
+    max_iter: int = 1000
+    random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X and their labels y."""
         self.__dict__.pop("coef_", None)
-        box_size(self.lam)
+        lam = check_lam(self.lam)
         settings: dict[str, Any] = {
             "offset": check_flag("offset", self.offset),
             "tol": check_number("tol", self.tol),
             "max_epochs": check_count("max_iter", self.max_iter),
             "rng": check_random_state(self.random_state),
         }
-        points = check_inputs(self, X, "vectors", reset=True)
+        points = check_inputs(self, X, reset=True)
         if max(points.max(), -points.min()) > 1e50:
             raise ValueError(
                 "X holds numbers beyond 1e50, which would overflow. Scale the features."
             )
-        labels = check_targets(self, y, points.shape[0], numeric=False)
+        labels = check_targets(self, y, points.shape[0], "label")
         weights = check_weights(sample_weight, len(labels))
         rows = np.flatnonzero(weights)
-        self.classes_, label = find_classes(labels[rows])
+        self.classes_ = find_classes(labels[rows])
+        check_pair_count(len(self.classes_))
+        label = np.searchsorted(self.classes_, labels[rows])
 
         fits = []
         for negative, positive in class_pairs(len(self.classes_)):
             both = (label == negative) | (label == positive)
             sign, kept = np.where(label[both] == positive, 1.0, -1.0), rows[both]
             X_pair = points if len(kept) == len(labels) else points[kept]
-            fits.append(solve_primal(X_pair, sign, weights[kept], float(self.lam), **settings))
+            fits.append(solve_primal(X_pair, sign, weights[kept], lam, **settings))
 
         single, w = len(fits) == 1, np.column_stack([fit.w for fit in fits])
         self.intercept_ = per_problem([fit.b for fit in fits], single)
@@ -117,7 +112,7 @@ class StochasticSVM(ClassifierMixin, BaseEstimator):
     def decision_function(self, X: Inputs) -> Array:
         """Return w·x + b, or with several classes their votes, as ``SupportVectorClassifier``."""
         check_is_fitted(self, "coef_")
-        points = check_inputs(self, X, "vectors", reset=False)
+        points = check_inputs(self, X, reset=False)
         return vote(points @ self.coef_ + self.intercept_, len(self.classes_))
 
     def predict(self, X: Inputs) -> NDArray[Any]:

@@ -1,54 +1,35 @@
-"""The machine with the hinge loss."""
+"""The machine with the hinge loss (chapter 9).
+
+``fit`` states the dual. ``solvers/box_qp.py`` solves it, by the steps of ``solvers/smo.py``.
+"""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
-from kernel_course._checks import Array, Inputs, check_number
+from kernel_course._checks import check_fraction
+from kernel_course._types import Array, Inputs
 from kernel_course.kernels.gram import Gram
-from kernel_course.machines.base import KernelLike
-from kernel_course.machines.inputs import Sample, find_classes
-from kernel_course.machines.one_against_one import class_pairs, pair_grams, vote, winners
-from kernel_course.machines.support_vector_machine import Problem, SupportVectorMachine
+from kernel_course.losses import Hinge
+from kernel_course.machines.checks.definiteness import gram_for_box
+from kernel_course.machines.checks.inputs import Sample, check_sample, find_classes
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate
+from kernel_course.machines.shared.duals import Dual, check_lam, store_answers
+from kernel_course.machines.shared.one_against_one import (
+    check_pair_count,
+    pair_grams,
+    vote,
+    winners,
+)
+from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
 
 
-class HingeMachine(ClassifierMixin, SupportVectorMachine):
-    """The classifier's problems and predictions, whether λ is given or searched for."""
-
-    tol: float
-
-    def decision_function(self, X: Inputs) -> Array:
-        """Return f(x) + b, which is positive for ``classes_[1]``.
-
-        With more classes, return a column for each: the votes that it won, plus less than a
-        third of a vote, either way, that grows with its summed margins and so breaks ties.
-        """
-        return vote(self._evaluate(self._new_inputs(X)), len(self.classes_))
-
-    def predict(self, X: Inputs) -> NDArray[Any]:
-        """Return a label for each row of X."""
-        scores = self.decision_function(X)
-        return self.classes_[winners(scores)]
-
-    def _labelled(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None) -> Sample:
-        sample = self._sample(X, y, sample_weight, numeric=False)
-        if check_number("tol", self.tol) >= 1:
-            raise ValueError(f"tol must be below 1, the size of the margin, but it is {self.tol}.")
-        self.classes_, _ = find_classes(sample.y)
-        class_pairs(len(self.classes_), len(sample.y))  # it refuses too many
-        return sample
-
-    def _problems(self, sample: Sample, gram: Gram) -> Iterator[Problem]:
-        label = np.searchsorted(self.classes_, sample.y)
-        for rows, sign, K in pair_grams(gram, label, len(self.classes_)):
-            wall = sign * sample.weights[rows]  # cᵢ = yᵢαᵢ lies between 0 and C times this
-            yield Problem(rows, K, sign, np.minimum(wall, 0), np.maximum(wall, 0), float(self.tol))
-
-
-class SupportVectorClassifier(HingeMachine):
+@dataclass(eq=False, repr=False)
+class SupportVectorClassifier(ClassifierMixin, Machine):
     """The soft-margin support vector machine (chapter 9). With labels ±1 it minimises::
 
         Σ wᵢ max(1 − yᵢ (f(xᵢ) + b), 0) + λ‖f‖²
@@ -87,15 +68,56 @@ class SupportVectorClassifier(HingeMachine):
     ([0, 1], [0.0, 3.0])
     """
 
-    def __init__(
-        self, kernel: KernelLike = None, *, lam: float = 1.0, offset: bool = True, tol: float = 1e-3
-    ) -> None:
-        self.kernel = kernel
-        self.lam = lam
-        self.offset = offset
-        self.tol = tol
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lam: float = 1.0
+    offset: bool = True
+    tol: float = 1e-3
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X and their labels y."""
-        sample = self._labelled(X, y, sample_weight)
-        return self._solve(sample, self._gram(sample), self.lam)
+        sample, self.classes_ = labelled_sample(self, X, y, sample_weight)
+        lam = check_lam(self.lam)
+        K, convex = gram_for_box(sample)
+        answers = []
+        for dual in hinge_duals(self, sample, K, C=1 / (2 * lam)):
+            solution = solve_box_qp(dual.qp)
+            answers.append(dual.answer(solution))
+        store_answers(self, sample, answers, lam, convex)
+        return self
+
+    def decision_function(self, X: Inputs) -> Array:
+        """Return f(x) + b, which is positive for ``classes_[1]``.
+
+        With more classes, return a column for each: the votes that it won, plus less than a
+        third of a vote, either way, that grows with its summed margins and so breaks ties.
+        """
+        return vote(evaluate(self, X), len(self.classes_))
+
+    def predict(self, X: Inputs) -> NDArray[Any]:
+        """Return a label for each row of X."""
+        scores = self.decision_function(X)
+        return self.classes_[winners(scores)]
+
+
+def hinge_duals(machine: Any, sample: Sample, K: Gram, C: float) -> Iterator[Dual]:
+    """Yield the dual for each pair of classes, in the signed coefficients cᵢ = yᵢαᵢ::
+
+    maximise  D(c) = yᵀc − ½ cᵀKc,    with 0 ≤ αᵢ ≤ C wᵢ, and Σcᵢ = 0 if there is an offset
+    """
+    for rows, y, K_pair in pair_grams(K, sample.y, machine.classes_):
+        w = sample.weights[rows]
+        lo, hi = np.minimum(C * w * y, 0), np.maximum(C * w * y, 0)
+        qp = BoxQP(K_pair, y, lo, hi, epsilon=0.0, offset=machine.offset, tol=float(machine.tol))
+        yield Dual(qp, Hinge(), rows, w)
+
+
+def labelled_sample(
+    machine: Any, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None
+) -> tuple[Sample, NDArray[Any]]:
+    """Check the arguments of ``fit``. Return the sample and its classes."""
+    sample = check_sample(machine, X, y, sample_weight, "label")
+    check_fraction("tol", machine.tol)
+    classes = find_classes(sample.y)
+    check_pair_count(len(classes), len(sample.y))
+    return sample, classes

@@ -1,18 +1,23 @@
 """The two support vector machines, with λ and σ chosen by cross-validation."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin, RegressorMixin
 
-from kernel_course._checks import Inputs
-from kernel_course.machines.base import KernelLike
-from kernel_course.machines.cross_validation import CrossValidated
-from kernel_course.machines.search import Scoring
-from kernel_course.machines.support_vector_classifier import HingeMachine
-from kernel_course.machines.support_vector_regressor import TubeMachine
+from kernel_course._types import Array, Inputs
+from kernel_course.machines.checks.inputs import check_sample
+from kernel_course.machines.search.cross_validation import make_folds, search_and_fit
+from kernel_course.machines.search.scoring import Scoring
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate
+from kernel_course.machines.shared.one_against_one import vote, winners
+from kernel_course.machines.support_vector_classifier import hinge_duals, labelled_sample
+from kernel_course.machines.support_vector_regressor import tube_duals
 
 
-class SupportVectorClassifierCV(HingeMachine, CrossValidated):
+@dataclass(eq=False, repr=False)
+class SupportVectorClassifierCV(ClassifierMixin, Machine):
     """``SupportVectorClassifier`` at the λ and σ with the best cross-validated score.
 
     It gives the scores of ``GridSearchCV``, up to ``tol``, in a small part of the time. In a
@@ -56,26 +61,15 @@ class SupportVectorClassifierCV(HingeMachine, CrossValidated):
     (2, 3)
     """
 
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        *,
-        lams: ArrayLike | None = None,
-        sigmas: ArrayLike | None = None,
-        cv: Any = 5,
-        scoring: Scoring = None,
-        offset: bool = True,
-        tol: float = 1e-3,
-        progress: bool = True,
-    ) -> None:
-        self.kernel = kernel
-        self.lams = lams
-        self.sigmas = sigmas
-        self.cv = cv
-        self.scoring = scoring
-        self.offset = offset
-        self.tol = tol
-        self.progress = progress
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lams: ArrayLike | None = None
+    sigmas: ArrayLike | None = None
+    cv: Any = 5
+    scoring: Scoring = None
+    offset: bool = True
+    tol: float = 1e-3
+    progress: bool = True
 
     def fit(
         self,
@@ -85,39 +79,39 @@ class SupportVectorClassifierCV(HingeMachine, CrossValidated):
         groups: ArrayLike | None = None,
     ) -> Self:
         """Search, then fit all rows. Weights count in the scores too; ``groups`` goes to ``cv``."""
-        sample = self._labelled(X, y, sample_weight)
-        return self._search(sample, self._folds(X, y, groups, sample, True), self.classes_)
+        sample, self.classes_ = labelled_sample(self, X, y, sample_weight)
+        folds = make_folds(self.cv, X, y, groups, sample, classifier=True)
+        search_and_fit(self, sample, folds, hinge_duals, self.classes_)
+        return self
+
+    def decision_function(self, X: Inputs) -> Array:
+        """Return f(x) + b, or with more classes their votes, as ``SupportVectorClassifier``."""
+        return vote(evaluate(self, X), len(self.classes_))
+
+    def predict(self, X: Inputs) -> NDArray[Any]:
+        """Return a label for each row of X."""
+        scores = self.decision_function(X)
+        return self.classes_[winners(scores)]
 
 
-class SupportVectorRegressorCV(TubeMachine, CrossValidated):
+@dataclass(eq=False, repr=False)
+class SupportVectorRegressorCV(RegressorMixin, Machine):
     """``SupportVectorRegressor`` at the λ and σ with the best cross-validated score.
 
     It has the parameters and attributes of ``SupportVectorClassifierCV``, and ``epsilon``. The
     default score is R². A number for ``cv`` means consecutive folds, so shuffle sorted data.
     """
 
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        *,
-        lams: ArrayLike | None = None,
-        sigmas: ArrayLike | None = None,
-        epsilon: float = 0.1,
-        cv: Any = 5,
-        scoring: Scoring = None,
-        offset: bool = True,
-        tol: float = 1e-3,
-        progress: bool = True,
-    ) -> None:
-        self.kernel = kernel
-        self.lams = lams
-        self.sigmas = sigmas
-        self.epsilon = epsilon
-        self.cv = cv
-        self.scoring = scoring
-        self.offset = offset
-        self.tol = tol
-        self.progress = progress
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lams: ArrayLike | None = None
+    sigmas: ArrayLike | None = None
+    epsilon: float = 0.1
+    cv: Any = 5
+    scoring: Scoring = None
+    offset: bool = True
+    tol: float = 1e-3
+    progress: bool = True
 
     def fit(
         self,
@@ -127,5 +121,11 @@ class SupportVectorRegressorCV(TubeMachine, CrossValidated):
         groups: ArrayLike | None = None,
     ) -> Self:
         """Search, then fit all rows. Weights count in the scores too; ``groups`` goes to ``cv``."""
-        sample = self._sample(X, y, sample_weight, numeric=True)
-        return self._search(sample, self._folds(X, y, groups, sample, False), None)
+        sample = check_sample(self, X, y, sample_weight, "number")
+        folds = make_folds(self.cv, X, y, groups, sample, classifier=False)
+        search_and_fit(self, sample, folds, tube_duals, classes=None)
+        return self
+
+    def predict(self, X: Inputs) -> Array:
+        """Return f(x) + b for each row of X."""
+        return evaluate(self, X)

@@ -1,43 +1,26 @@
-"""The machine with the ε-insensitive loss."""
+"""The machine with the ε-insensitive loss (chapter 10). It shares the classifier's solver."""
 
 from collections.abc import Iterator
-from typing import Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from kernel_course._checks import Array, Inputs, check_number
+from kernel_course._checks import check_number
+from kernel_course._types import Array, Inputs
 from kernel_course.kernels.gram import Gram
-from kernel_course.machines.base import KernelLike
-from kernel_course.machines.inputs import Sample
-from kernel_course.machines.support_vector_machine import Problem, SupportVectorMachine
+from kernel_course.losses import EpsilonInsensitive
+from kernel_course.machines.checks.definiteness import gram_for_box
+from kernel_course.machines.checks.inputs import Sample, check_sample
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate
+from kernel_course.machines.shared.duals import Dual, check_lam, store_answers
+from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
 
 
-class TubeMachine(RegressorMixin, SupportVectorMachine):
-    """The regressor's problem and predictions, whether λ is given or searched for."""
-
-    epsilon: float
-    tol: float
-
-    def predict(self, X: Inputs) -> Array:
-        """Return f(x) + b for each row of X."""
-        return self._evaluate(self._new_inputs(X))
-
-    def _problems(self, sample: Sample, gram: Gram) -> Iterator[Problem]:
-        tol = check_number("tol", self.tol)
-        epsilon = check_number("epsilon", self.epsilon, zero_allowed=True)
-        # The offset absorbs any shift of y exactly, and small targets lose fewer digits.
-        shift = float(np.median(sample.y)) if self.offset else 0.0
-        y, w = sample.y - shift, sample.weights
-        # Tiny targets would meet a fixed tolerance before the first step, and huge ones never.
-        # A median measures them, since one wild target must not loosen the fit to the others.
-        spread = 4 * float(np.median(np.abs(y[y != 0]))) if y.any() else 1.0
-        tol = max(tol * min(spread, 1.0), 1e-12 * spread)
-        yield Problem(np.arange(len(y)), gram, y, -w, w, tol, epsilon, shift)
-
-
-class SupportVectorRegressor(TubeMachine):
+@dataclass(eq=False, repr=False)
+class SupportVectorRegressor(RegressorMixin, Machine):
     """Support vector regression (chapter 10). It minimises::
 
         Σ wᵢ max(|yᵢ − f(xᵢ) − b| − ε, 0) + λ‖f‖²
@@ -76,22 +59,40 @@ class SupportVectorRegressor(TubeMachine):
     ([0, 2], [1.0, 3.0])
     """
 
-    def __init__(
-        self,
-        kernel: KernelLike = None,
-        *,
-        lam: float = 1.0,
-        epsilon: float = 0.1,
-        offset: bool = True,
-        tol: float = 1e-3,
-    ) -> None:
-        self.kernel = kernel
-        self.lam = lam
-        self.epsilon = epsilon
-        self.offset = offset
-        self.tol = tol
+    kernel: KernelLike = None
+    _: KW_ONLY
+    lam: float = 1.0
+    epsilon: float = 0.1
+    offset: bool = True
+    tol: float = 1e-3
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X and their targets y."""
-        sample = self._sample(X, y, sample_weight, numeric=True)
-        return self._solve(sample, self._gram(sample), self.lam)
+        sample = check_sample(self, X, y, sample_weight, "number")
+        lam = check_lam(self.lam)
+        K, convex = gram_for_box(sample)
+        (dual,) = tube_duals(self, sample, K, C=1 / (2 * lam))
+        store_answers(self, sample, [dual.answer(solve_box_qp(dual.qp))], lam, convex)
+        return self
+
+    def predict(self, X: Inputs) -> Array:
+        """Return f(x) + b for each row of X."""
+        return evaluate(self, X)
+
+
+def tube_duals(machine: Any, sample: Sample, K: Gram, C: float) -> Iterator[Dual]:
+    """Yield the one dual::
+
+    maximise  D(c) = yᵀc − ½ cᵀKc − ε Σ|cᵢ|,    with |cᵢ| ≤ C wᵢ, and Σcᵢ = 0 with an offset
+    """
+    tol = check_number("tol", machine.tol)
+    epsilon = check_number("epsilon", machine.epsilon, zero_allowed=True)
+    # The offset absorbs any shift of y exactly, and small targets lose fewer digits.
+    shift = float(np.median(sample.y)) if machine.offset else 0.0
+    y, w = sample.y - shift, sample.weights
+    # Tiny targets would meet a fixed tolerance before the first step, and huge ones never.
+    # A median measures them, since one wild target must not loosen the fit to the others.
+    spread = 4 * float(np.median(np.abs(y[y != 0]))) if y.any() else 1.0
+    tol = max(tol * min(spread, 1.0), 1e-12 * spread)
+    qp = BoxQP(K, y, -C * w, C * w, epsilon, machine.offset, tol)
+    yield Dual(qp, EpsilonInsensitive(epsilon), np.arange(len(y)), w, shift)

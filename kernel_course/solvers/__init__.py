@@ -1,1 +1,1 @@
-"""Solvers: arrays in, arrays out. They trust their input, which the machines have checked."""
+"""Each solver takes a problem that a machine has checked and stated, and returns its solution."""

@@ -1,104 +1,129 @@
-"""One quadratic programme (QP) for all the support vector machines::
+"""The dual of every support vector machine: one quadratic programme (QP) in a box::
 
-    minimise    ½ cᵀKc − yᵀc + ε Σ|cᵢ|
+    maximise    D(c) = yᵀc − ½ cᵀKc − ε Σ|cᵢ|
     subject to  loᵢ ≤ cᵢ ≤ hiᵢ,  and Σcᵢ fixed if there is an offset
 
-It is the dual of chapters 9 and 10, with its sign turned. The offset b is the multiplier of the
-equality. The machine's own objective, at its optimum, is −2λ times this one's. A sample weight
-stretches its example's box.
+Chapter 9 derives it for classification, in "The dual" and "Solving it", and chapter 10 for
+regression. The machine's least objective is 2λ times the greatest D. A sample weight multiplies
+its example's walls.
 
-==============  =========  ===  =================  =====
-Machine         y          ε    Box                Σcᵢ
-==============  =========  ===  =================  =====
-classification  labels     0    [0, C] or [−C, 0]  0
-regression      targets    ε    [−C, C]            0
-novelty         0          0    [0, 1]             νn
-preference      1          0    [0, C]             free
-==============  =========  ===  =================  =====
+==============  =======  ===  =================  =====
+Machine         y        ε    Box                Σcᵢ
+==============  =======  ===  =================  =====
+classification  labels   0    [0, C] or [−C, 0]  0
+regression      targets  ε    [−C, C]            0
+novelty         0        0    [0, 1]             νn
+preference      1        0    [0, C]             free
+==============  =======  ===  =================  =====
+
+Up to 100 examples go straight to :mod:`kernel_course.solvers.smo`, and more to
+:mod:`kernel_course.solvers.decomposition`.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from kernel_course._checks import Array, warn
+from kernel_course._checks import warn
+from kernel_course._psd import round_off
+from kernel_course._types import Array
 from kernel_course.kernels.gram import Gram, SymmetricGram
-from kernel_course.solvers.decomposition import SMALL, Ascent
-from kernel_course.solvers.row_cache import RowCache
+from kernel_course.solvers import smo
+from kernel_course.solvers.decomposition import Ascent, quickest
 
-MAX_STEPS = 10_000_000  # or, if it is more:
-MAX_STEPS_PER_POINT = 500
+SMALL = 100  # examples
+MAX_STEPS = 10_000_000  # the limit on steps, unless the next one allows more
+MAX_STEPS_PER_EXAMPLE = 500
+
+
+@dataclass(frozen=True)
+class BoxQP:
+    """The problem above, to be solved until the violation v is at most ``tol``."""
+
+    K: Gram
+    y: Array
+    lo: Array
+    hi: Array
+    epsilon: float
+    offset: bool
+    tol: float
+
+    def dual(self, c: Array, Kc: Array) -> float:
+        """Return D(c)."""
+        return float(self.y @ c - 0.5 * c @ Kc - self.epsilon * np.abs(c).sum())
+
+    def slopes(self, c: Array, Kc: Array) -> tuple[Array, Array]:
+        """Return the slopes e of the coefficients that can rise, and of those that can fall."""
+        return smo.slopes(self.y, c, Kc, self.lo, self.hi, self.epsilon)
+
+    def offset_and_violation(self, e_rise: Array, e_fall: Array) -> tuple[float, float]:
+        """Return b and v. The KKT conditions, e_rise ≤ b ≤ e_fall, hold to within v/2."""
+        top, bottom = float(e_rise.max()), float(e_fall.min())
+        # b is the midpoint of the two. If nothing can rise, or nothing fall, it is the finite one.
+        ends = [end for end in (top, bottom) if abs(end) < np.inf]
+        b = sum(ends) / len(ends) if self.offset and ends else 0.0
+        return b, 2 * max(top - b, b - bottom, 0.0)
+
+    def smo_steps(self, c: Array, Kc: Array, limit: int) -> int:
+        """Improve c and Kc in place by at most ``limit`` steps. Return how many were taken."""
+        loop = smo.pair_steps if self.offset else smo.single_steps
+        return loop(self.K.whole(), self.y, c, Kc, self.lo, self.hi, self.epsilon, self.tol, limit)
 
 
 @dataclass(frozen=True)
 class BoxQPSolution:
-    """The coefficients c, the offset b, the values Kc, the QP's objective and the steps taken.
+    """The coefficients c, the values Kc, the offset b, D(c) and the steps taken.
 
-    ``indefinite`` tells whether cᵀKc is negative by more than single precision could explain.
+    ``largest`` is the largest Kᵢᵢ that the solver met, which sets the size of the round-off.
     """
 
     c: Array
-    b: float
     Kc: Array
-    objective: float
+    b: float
+    dual: float
     steps: int
-    indefinite: bool
+    largest: float
 
-    @classmethod
-    def of(cls, ascent: Ascent, b: float, steps: int) -> Self:
-        """Record where an ascent stands. Later steps leave the record as it is."""
-        c, Kc = ascent.c.copy(), ascent.Kc.copy()
-        objective = 0.5 * c @ Kc - ascent.y @ c + ascent.epsilon * np.abs(c).sum()
-        indefinite = bool(c @ Kc < -1e-6 * len(c) * ascent.largest_value * (c @ c))
-        return cls(c, b, Kc, float(objective), steps, indefinite)
+    @property
+    def indefinite(self) -> bool:
+        """Whether cᵀKc is more negative than round-off, which proves that K is no kernel's."""
+        return bool(self.c @ self.Kc < -round_off(len(self.c) * self.largest * (self.c @ self.c)))
 
 
-def solve_box_qp(
-    K: Gram,
-    y: Array,
-    lo: Array,
-    hi: Array,
-    *,
-    epsilon: float,
-    offset: bool,
-    tol: float,
-    start: tuple[Array, Array] | None = None,
-) -> BoxQPSolution:
-    """Solve the QP until every KKT condition holds to within tol/2.
+def solve_box_qp(qp: BoxQP, start: tuple[Array, Array] | None = None) -> BoxQPSolution:
+    """Maximise D, from a feasible c and its Kc, which by default are 0. The start sets Σcᵢ.
 
-    K is symmetric and positive semidefinite. ``start`` is a feasible c and its Kc, by default zero;
-    with an offset, it sets Σcᵢ. If the limit of steps comes first, a ``ConvergenceWarning`` says
-    so, and the result is feasible but not optimal.
+    If the limit on steps comes first, a ``ConvergenceWarning`` says so, and the result is feasible
+    but not optimal.
     """
-    n, everyone = len(y), np.arange(len(y))
-    if n <= SMALL:
-        K = SymmetricGram(K.whole())
-    elif K.costly:
-        K = RowCache(K)
+    n = len(qp.y)
+    qp = replace(qp, K=SymmetricGram(qp.K.whole()) if n <= SMALL else quickest(qp.K))
     c, Kc = (np.zeros(n), np.zeros(n)) if start is None else (start[0].copy(), start[1].copy())
-    max_steps, steps = max(MAX_STEPS, MAX_STEPS_PER_POINT * n), 0
-    ascent = Ascent(K, y, lo, hi, c, Kc, epsilon, offset, max_steps)
+    steps, max_steps = 0, max(MAX_STEPS, MAX_STEPS_PER_EXAMPLE * n)
+    ascent = None if n <= SMALL else Ascent(qp, c, Kc)
 
     while True:
-        ascent.improve(tol)
-        steps, steps_before = max_steps - ascent.steps_left, steps
+        if ascent is None:
+            taken = qp.smo_steps(c, Kc, min(smo.BURST, max_steps - steps))
+            largest = qp.K.whole().diagonal().max()
+        else:
+            taken, largest = ascent.improve(max_steps - steps), ascent.largest
+        steps += taken
 
-        # Kc was updated step by step, and its round-off builds up. If that may matter, redo it.
-        round_off = 8 * np.finfo(float).eps * ascent.largest_value * np.linalg.norm(c)
-        if round_off * np.sqrt(steps) > 1e-3 * tol:
-            Kc[:] = K.times(c[c != 0], everyone, everyone[c != 0])
-        b, violation = ascent.offset_and_violation(*ascent.slopes())
-        if violation <= tol or steps == steps_before:  # a tie with tol may round either way
+        # Each step adds a little round-off to Kc. If that may matter, compute Kc afresh.
+        error = 8 * np.finfo(float).eps * largest * np.linalg.norm(c)
+        if error * np.sqrt(steps) > 1e-3 * qp.tol:
+            Kc[:] = qp.K.times(c[c != 0], np.arange(n), np.flatnonzero(c))
+        b, v = qp.offset_and_violation(*qp.slopes(c, Kc))
+        if v <= qp.tol or not taken:  # the loop and this test may round a tie differently
             break
-        if steps >= max_steps or violation <= round_off:
+        if steps >= max_steps or v <= error:
             warn(
                 f"The solver stopped after {steps:,} steps, with the optimality conditions off by "
-                f"{violation:.2g} (tol is {tol:.2g}). The usual cause is unscaled data: scale the "
+                f"{v:.2g} (tol is {qp.tol:.2g}). The usual cause is unscaled data: scale the "
                 "features, for example with StandardScaler. Or raise lam or tol.",
                 ConvergenceWarning,
             )
             break
-
-    return BoxQPSolution.of(ascent, b, steps)
+    return BoxQPSolution(c, Kc, b, qp.dual(c, Kc), steps, largest)

@@ -6,8 +6,8 @@ from threading import Thread
 import numpy as np
 from scipy import linalg
 
-from kernel_course._checks import Array
-from kernel_course.kernels.gram import batches
+from kernel_course._rows import batches
+from kernel_course._types import Array
 
 AT_ONCE = 4000  # rows for which one call takes about a second
 PANEL = 512

@@ -1,7 +1,7 @@
 """Regularised least squares, ``min Σ wᵢ (yᵢ − (Kc)ᵢ − (Pd)ᵢ)² + λ cᵀKc``, by one factorisation.
 
-The columns of P are not penalised. For an offset, P is a column of ones and d = b; for the
-thin-plate spline, its rows are (1, xᵢ). With unit weights the optimum solves::
+Chapter 8 derives it. The columns of P are not penalised. For an offset, P is a column of ones and
+d = b; for the thin-plate spline, its rows are (1, xᵢ). With unit weights the optimum solves::
 
     (K + λI) c + Pd = y,    Pᵀc = 0
 
@@ -19,8 +19,10 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import LinAlgError, LinAlgWarning
 
-from kernel_course._checks import Array, warn
-from kernel_course.kernels.gram import batches
+from kernel_course._checks import warn
+from kernel_course._psd import noise_level
+from kernel_course._rows import batches
+from kernel_course._types import Array
 from kernel_course.solvers.factorise import PANEL, Cholesky, diagonalise
 
 SMALL_LAMBDA = 1e-10  # relative to the trace: below it, Cholesky may keep fewer than six digits
@@ -45,7 +47,7 @@ class LeastSquares:
     """
 
     def __init__(self, K: Array, weights: Array, P: Array, lam: float | None) -> None:
-        self.K, self.weights, self.s = K, weights, np.sqrt(weights)[:, None]
+        self.K, self.P, self.weights, self.s = K, P, weights, np.sqrt(weights)[:, None]
         self.Q, self.R = np.linalg.qr(self.s * P)  # Π = I − QQᵀ
         # The thin-plate spline has a zero diagonal, so another row stands in for it.
         sizes = np.abs(K.diagonal() if K.diagonal().any() else K[0])
@@ -101,15 +103,11 @@ class LeastSquares:
         return A
 
     def _diagonalise(self) -> None:
-        """Split A's eigenvectors into those that f can follow and those lost in round-off."""
+        """Diagonalise A. Eigenvalues that are lost in round-off count as 0."""
         if len(self.K) > MAX_DIAGONALISED:
             raise too_many_to_diagonalise(len(self.K), self.trace)
         mu, V = diagonalise(self._reduced_matrix())
-        if mu[0] < -1e-6 * self.trace:
-            raise ValueError(
-                f"This is not a kernel: its Gram matrix gives the negative eigenvalue {mu[0]:.3g}."
-            )
-        self.noise = max(16 * np.finfo(float).eps * self.trace, -2 * mu[0])
+        self.noise = noise_level(mu[0], self.trace)
         lost = np.count_nonzero(mu <= self.noise)
         V = self._project(V)
         self.mu, self.V, self.V_null = mu[lost:, None], V[:, lost:], V[:, :lost]
@@ -141,7 +139,7 @@ class LeastSquares:
         return self.V**2, (self.V_null**2).sum(axis=1, keepdims=True)
 
     def _warn_of_lost_directions(self, lam: float) -> None:
-        """A true null space is harmless. Warn if the one that we found may hold real directions."""
+        """Warn if eigenvalues that were counted as 0 may be real, and large enough to matter."""
         dropped = self.V_null.shape[1] - self.Q.shape[1]  # Π itself always drops Q
         fades_into_noise = (self.mu < 1e4 * self.noise).any()
         swamped = max(self.largest, self.weights.max() / self.weights.min()) > UNSCALED

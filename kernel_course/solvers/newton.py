@@ -1,13 +1,10 @@
-"""Kernel logistic regression by Newton's method, with a line search. For labels ±1::
+"""Newton's method, as in chapter 14's section of that name, and kernel logistic regression by it.
 
-    minimise  J(c, b) = Σ wᵢ ln(1 + exp(−yᵢ fᵢ)) + λ cᵀKc,    where f = Kc + b
+With predictions p = Kc + b, let g and h be the first and second derivatives of each example's
+weighted loss in pᵢ. The solution has c = −g/(2λ), so we want the mismatch s = g + 2λc to be 0.
+Newton's step (δc, δb) would cancel it if h were constant::
 
-Let g and h be the first and second derivatives of each example's loss in fᵢ. The gradient in c is
-K(g + 2λc), and the Newton step solves, with H = diag(h)::
-
-    (HK + 2λI) δc + h δb = −(g + 2λc),    Σδcᵢ = 0 if there is an offset
-
-Putting δc = √h a makes the matrix symmetric, so each step is one Cholesky factorisation.
+    (diag(h) K + 2λI) δc + h δb = −s,    and Σ(cᵢ + δcᵢ) = 0 if there is an offset
 """
 
 from dataclasses import dataclass
@@ -17,7 +14,8 @@ from scipy.linalg import LinAlgError
 from scipy.special import expit, log_expit, xlogy
 from sklearn.exceptions import ConvergenceWarning
 
-from kernel_course._checks import Array, warn
+from kernel_course._checks import warn
+from kernel_course._types import Array
 from kernel_course.solvers.factorise import Cholesky
 
 MAX_STEPS = 100
@@ -36,8 +34,30 @@ class NewtonSolution:
     steps: int
 
 
+def newton_step(
+    K: Array, c: Array, g: Array, h: Array, lam: float, offset: bool, h_if_flat: float = 1.0
+) -> tuple[Array, float]:
+    """Return δc and δb. If every h is 0, δb would be infinite, and ``h_if_flat`` stands in."""
+    # Where h is 0, as it is for most examples under the hinge, the equation gives δc at once.
+    dc, dc_per_db = -g / (2 * lam) - c, np.zeros_like(c)
+    if len(curved := np.flatnonzero(h)):
+        # For the rest, δc = √h a makes the matrix symmetric, so that Cholesky's method applies.
+        root_h, minus_s = np.sqrt(h[curved]), 2 * lam * dc[curved]
+        dc[curved] = 0
+        B = K.copy() if len(curved) == len(c) else K[np.ix_(curved, curved)]
+        B *= root_h
+        B *= root_h[:, None]
+        B[np.diag_indices_from(B)] += 2 * lam
+        right = np.column_stack([minus_s / root_h - root_h * (K @ dc)[curved], -root_h])
+        dc[curved], dc_per_db[curved] = root_h * Cholesky(B).solve(right).T
+    if not offset:
+        return dc, 0.0
+    db = float((c + dc).sum() / (-dc_per_db.sum() or h_if_flat / (2 * lam)))
+    return dc + db * dc_per_db, db
+
+
 def solve_logistic(K: Array, y: Array, w: Array, lam: float, *, offset: bool) -> NewtonSolution:
-    """Minimise J to round-off, which takes about ten steps."""
+    """Minimise J = Σ wᵢ ln(1 + exp(−yᵢpᵢ)) + λ cᵀKc to round-off, in about ten steps."""
 
     def J(c: Array, Kc: Array, b: float) -> float:
         return float(w @ np.logaddexp(0, -y * (Kc + b)) + lam * c @ Kc)
@@ -46,12 +66,20 @@ def solve_logistic(K: Array, y: Array, w: Array, lam: float, *, offset: bool) ->
     while steps < MAX_STEPS:
         wrong = expit(-y * (Kc + b))  # the probability given to the other label
         g, h = -w * y * wrong, w * wrong * expit(y * (Kc + b))
-        dc, db = _newton_step(K, h, g + 2 * lam * c, lam, offset)
+        try:
+            dc, db = newton_step(K, c, g, h, lam, offset)
+        except LinAlgError:
+            raise ValueError(
+                f"The Gram matrix has a negative eigenvalue that lam={lam:g} does not cover. "
+                f"Either it is not a kernel's, or round-off is to blame. {ADVICE}"
+            ) from None
         K_dc, objective, steps = K @ dc, J(c, Kc, b), steps + 1
-        promised = -((g + 2 * lam * c) @ K_dc + g.sum() * db)  # the fall of J's tangent
+        promised = -(
+            (g + 2 * lam * c) @ K_dc + g.sum() * db
+        )  # how far J would fall, were it linear
         converged = abs(promised) <= 1e-12 * objective
 
-        # Far from the optimum a whole step may overshoot. Halve it until it keeps enough promise.
+        # Far from the optimum a whole step may overshoot. Halve it until J falls by enough.
         t = 1.0
         while not converged and t > 1e-10:
             if J(c + t * dc, Kc + t * K_dc, b + t * db) < objective - 0.1 * t * abs(promised):
@@ -88,20 +116,3 @@ def _duality_gap(
     kl = xlogy(shrink * p, shrink) + xlogy(q, q) - q * log_expit(m)
     error = c - w * y * shrink * p / (2 * lam)
     return abs(float(lam * error @ K @ error + w @ kl))
-
-
-def _newton_step(K: Array, h: Array, r: Array, lam: float, offset: bool) -> tuple[Array, float]:
-    """Solve (HK + 2λI) δc + h δb = −r."""
-    s = np.sqrt(np.maximum(h, 1e-100))  # h rounds to 0 at a margin beyond 700
-    B = K * s
-    B *= s[:, None]
-    B[np.diag_indices_from(B)] += 2 * lam
-    try:
-        u, v = s * Cholesky(B).solve(np.column_stack([-r / s, s])).T
-    except LinAlgError:
-        raise ValueError(
-            f"The Gram matrix has a negative eigenvalue that lam={lam:g} does not cover. Either it "
-            f"is not a kernel's, or round-off is to blame. {ADVICE}"
-        ) from None
-    db = float(u.sum() / v.sum()) if offset else 0.0
-    return u - db * v, db

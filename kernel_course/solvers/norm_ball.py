@@ -1,7 +1,8 @@
 """The least loss in the ball ‖f‖ ≤ A, by a search for the λ whose penalised solution has norm A.
 
-That norm never falls as λ does. If it stays below A, the constraint does not bind, and we lower λ
-until the certificate says that the rest of the ball has nothing to offer.
+See chapter 13, "A constraint in place of the penalty". A smaller λ never gives a smaller norm. If
+the norm stays below A, the constraint does not bind, and we lower λ until the duality gap shows
+that no function in the ball is better.
 """
 
 import math
@@ -10,17 +11,18 @@ from functools import cache
 import numpy as np
 from scipy.optimize import brentq
 
-from kernel_course.solvers.multipliers import ConvexProblem, Solution
+from kernel_course.solvers.duality_gap import Solution
+from kernel_course.solvers.multipliers import ConvexProblem
 
 
 def solve_in_ball(problem: ConvexProblem, radius: float, tol: float) -> Solution:
     """Return the best solution met before the relative gap is tol, or progress ends."""
-    lines, zero = problem.first_lines, np.zeros(len(problem.K))
-    floor = 1e-14 * problem.trace * problem.first_rho  # a smaller λ is lost in round-off
+    tangents, zero = problem.first_tangents, np.zeros(len(problem.K))
+    floor = 1e-14 * problem.trace / problem.first_mu  # a smaller λ is lost in round-off
     # No penalised solution is longer than ‖Σ wᵢgᵢ K(xᵢ, ·)‖/(2λ), with the slopes gᵢ at f = 0.
-    pull = float(np.linalg.norm((problem.w * lines.slope) @ problem.features))
-    lam = max(pull / (2 * radius), 1e8 * floor)
-    best = problem.certify(zero, problem.constant, lam, lines, radius)
+    gradient = float(np.linalg.norm((problem.w * tangents.g) @ problem.gap.F))
+    lam = max(gradient / (2 * radius), 1e8 * floor)
+    best = problem.gap.in_ball(zero, problem.constant, lam, tangents, radius)
     last: Solution | None = None
 
     @cache
@@ -30,12 +32,13 @@ def solve_in_ball(problem: ConvexProblem, radius: float, tol: float) -> Solution
         last = problem.solve(math.exp(log_lam), tol / 1000, last)
         shrink = radius / max(last.norm, radius)
         b = problem.constant + shrink * (last.b - problem.constant)
-        inside = problem.certify(shrink * last.c, b, last.lam, last.lines, radius)
+        inside = problem.gap.in_ball(shrink * last.c, b, last.lam, last.tangents, radius)
         best = inside if inside.gap < best.gap else best
         if best.relative_gap <= tol or problem.steps >= problem.max_steps:
             return 0.0
         return math.log(max(last.norm / radius, 1e-300))
 
+    # Change λ tenfold until the norm crosses A, and then search between the last two values.
     here = math.log(lam)
     while best.relative_gap > tol and math.log(floor) <= here < 600:
         there = here + math.copysign(math.log(10), excess(here))

@@ -1,4 +1,4 @@
-"""Least squares on m centres, in memory that does not grow as n·m::
+"""Least squares on m centres, as in chapter 14, "Nyström's method"::
 
     minimise  Σ wᵢ (yᵢ − f(xᵢ) − b)² + λ‖f‖²    over f = Σⱼ cⱼ K(zⱼ, ·)
 
@@ -16,8 +16,10 @@ from numpy.typing import NDArray
 from scipy.linalg import LinAlgWarning, lapack, solve_triangular
 from sklearn.exceptions import ConvergenceWarning
 
-from kernel_course._checks import Array, Rows, warn
-from kernel_course.kernels.gram import Gram, batches
+from kernel_course._checks import warn
+from kernel_course._rows import batches
+from kernel_course._types import Array, Rows
+from kernel_course.kernels.gram import Gram
 from kernel_course.solvers.factorise import Cholesky
 from kernel_course.solvers.least_squares import UNSCALED
 
@@ -42,7 +44,7 @@ class Features:
 
     def __init__(self, K: Gram, K_centres: Array, offset: bool) -> None:
         self.largest = K_centres.diagonal().max()
-        # A pivoted Cholesky factorisation takes the most novel centre first, and stops in time.
+        # A pivoted Cholesky factorisation drops the centres that the others nearly span.
         L, order, rank, _ = lapack.dpstrf(K_centres, tol=RANK_TOLERANCE * self.largest, lower=True)
         self.L = np.asfortranarray(L[:rank, :rank])
         self.K, self.centres, self.offset = K, order[:rank].astype(np.intp) - 1, offset
@@ -64,15 +66,13 @@ class Features:
         for strip, tile in self.K.tiles(np.arange(len(w)), self.centres) if self.rank else ():
             residual[strip] -= tile @ c
             total += tile.T @ (w[strip, None] * residual[strip])
-        parts = [self._solve(total, "N"), w @ residual][: 1 + self.offset]
-        return np.vstack(parts), w @ residual**2
+        product = self._solve(total, "N")
+        return np.vstack([product, w @ residual]) if self.offset else product, w @ residual**2
 
     def _solve(self, T: Array, trans: str) -> Array:
-        return (
-            solve_triangular(self.L, T, trans=trans, lower=True, check_finite=False)
-            if len(T)
-            else T
-        )
+        if not len(T):
+            return T
+        return solve_triangular(self.L, T, trans=trans, lower=True, check_finite=False)
 
 
 def solve_nystrom(

@@ -1,4 +1,4 @@
-"""The linear SVM by stochastic subgradient descent on the primal. For labels ±1::
+"""The linear SVM by stochastic subgradient descent on the primal (chapter 14). For labels ±1::
 
     minimise  J(w, b) = Σ aᵢ max(1 − yᵢ (w·xᵢ + b), 0) + λ‖w‖²,    with sample weights aᵢ
 
@@ -15,8 +15,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from kernel_course._checks import Array, Inputs, warn
-from kernel_course.kernels.gram import batches
+from kernel_course._checks import warn
+from kernel_course._rows import batches
+from kernel_course._types import Array, Inputs
 
 BATCH = 64
 LEAST_STAGE = 100  # steps
@@ -47,7 +48,7 @@ def solve_primal(
 ) -> PrimalSolution:
     """Descend until the duality gap is at most the fraction tol of J."""
     n, d = X.shape
-    # With an offset, measuring x from its mean changes nothing but keeps w and b from fighting.
+    # With an offset, measuring x from its mean gives the same problem, in far fewer steps.
     mean = (X.T @ a) / a.sum() if offset else np.zeros(d)
     spread = max(a @ (X * X).sum(axis=1) / a.sum() - mean @ mean, 1e-100)  # the mean of ‖x‖²
     steps_per_epoch = -(-n // BATCH)
@@ -90,8 +91,10 @@ def solve_primal(
 
 
 def _best_offset(f: Array, y: Array, a: Array) -> float:
-    """Minimise the loss over b. Its slope starts at −(the weight of class +1) and gains aᵢ at each
-    corner yᵢ − fᵢ. Where it is 0 on an interval, take the midpoint."""
+    """Return the b with the least loss, or the midpoint of an interval of them.
+
+    The loss's slope in b starts at −(the weight of class +1), and gains aᵢ at each corner yᵢ − fᵢ.
+    """
     order = np.argsort(y - f)
     slope = np.cumsum(a[order]) - a[y > 0].sum()
     ends = np.searchsorted(slope, np.array([-1e-12, 1e-12]) * a.sum()).clip(max=len(y) - 1)

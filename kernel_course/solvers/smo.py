@@ -1,154 +1,117 @@
-"""The inner loop of the box QP: sequential minimal optimisation (SMO), compiled by numba.
+"""Sequential minimal optimisation (SMO), as in chapter 14, "Two coefficients at a time".
 
-The problem is stated in :mod:`kernel_course.solvers.box_qp`. Think of it as climbing the dual D,
-whose slope in cᵢ is yᵢ − (Kc)ᵢ, shifted by ±ε. The slope just to the right of cᵢ is
-``rise = up − Kc``, and just to the left it is ``fall = down − Kc``. At a wall of the box the slope
-is infinite, so that the forbidden move never looks good. The KKT conditions (chapter 10) read::
+It climbs the dual D of :mod:`kernel_course.solvers.box_qp`. The symbols are the chapter's:
 
-    riseᵢ ≤ b ≤ fallᵢ  for every i
+==========  ==========================================================================
+c           the signed coefficients, each between its walls lo and hi (l and u there)
+e = y − Kc  the slope of D in each coefficient
+q           the curvature Kᵢᵢ + Kⱼⱼ − 2Kᵢⱼ of D, when cᵢ rises and cⱼ falls
+t           the length of a step
+==========  ==========================================================================
 
-Both loops change c and Kc in place, and return the number of steps that they took. No inner loop
-has a branch, so the compiler can treat several points with each instruction.
+Regression subtracts ε Σ|cᵢ| from D (chapter 10), which shifts each slope by ε and puts a corner
+at cᵢ = 0. For classification, read ε = 0 throughout.
+
+Both loops change c and Kc in place, take up to ``most`` steps, and return how many they took.
+numba compiles them. To follow them in a debugger, set ``NUMBA_DISABLE_JIT=1``.
 """
 
 import numpy as np
 from numba import njit
 
-from kernel_course._checks import Array
+from kernel_course._types import Array
+
+BURST = 2000  # steps to ask for in one call, since Ctrl-C cannot stop compiled code
 
 compiled = njit(cache=True, error_model="numpy")  # no test for a division by zero
 
 
 @compiled
 def pair_steps(
-    K: Array,
-    y: Array,
-    c: Array,
-    Kc: Array,
-    lo: Array,
-    hi: Array,
-    eps: float,
-    tol: float,
-    limit: int,
+    K: Array, y: Array, c: Array, Kc: Array, lo: Array, hi: Array, eps: float, tol: float, most: int
 ) -> int:
     """Raise one coefficient and lower another by the same amount, which keeps Σc fixed."""
-    up, down = shifted_targets(y, c, lo, hi, eps)
-    diagonal, flat = _diagonal(K)
-    score = np.empty(len(c))
-    for step in range(limit):
-        # i is the coefficient that most wants to rise.
-        for k in range(len(c)):
-            score[k] = up[k] - Kc[k]
-        i = _argmax(score)
-        rise, Kii, violated = score[i], diagonal[i], False
-
-        # Moving t from cₖ to cᵢ gains slope·t − ½·curvature·t², at best slope²/(2·curvature).
-        # j is the partner that promises most.
-        for k in range(len(c)):
-            slope = rise - (down[k] - Kc[k])
-            curvature = max(Kii + diagonal[k] - 2 * K[i, k], flat)
-            score[k] = slope * slope / curvature if slope > 0 else -1.0
-            violated |= slope > tol
-        if not violated:
+    diagonal, least_q = curvatures(K)
+    for step in range(most):
+        e_rise, e_fall = slopes(y, c, Kc, lo, hi, eps)
+        i = int(e_rise.argmax())  # the steepest of those that can rise
+        slope = np.maximum(e_rise[i] - e_fall, 0.0)  # eᵢ − eⱼ, for each j that can fall
+        if slope.max() <= tol:  # the violation v
             return step
-        j = _argmax(score)
 
-        t = (rise - (down[j] - Kc[j])) / max(Kii + diagonal[j] - 2 * K[i, j], flat)
-        top, bottom = _next_stop(c[i], hi[i], eps), _next_stop(c[j], lo[j], eps)
-        t = min(t, top - c[i], c[j] - bottom)
-        c[i], c[j] = _move(c[i], t, top), _move(c[j], -t, bottom)
-        up[i], down[i] = _shifted(y[i], c[i], lo[i], hi[i], eps)
-        up[j], down[j] = _shifted(y[j], c[j], lo[j], hi[j], eps)
-        for k in range(len(c)):
-            Kc[k] += t * (K[i, k] - K[j, k])
-    return limit
+        # Moving t from cⱼ to cᵢ gains t (eᵢ − eⱼ) − ½ t² q, which is at most (eᵢ − eⱼ)² / (2q).
+        q = np.maximum(diagonal[i] + diagonal - 2 * K[i], least_q)
+        j = int((slope**2 / q).argmax())
+
+        # t = min((eᵢ − eⱼ) / q, uᵢ − cᵢ, cⱼ − lⱼ)
+        top, bottom = next_stop(c[i], hi[i], eps), next_stop(c[j], lo[j], eps)
+        t = min(slope[j] / q[j], top - c[i], c[j] - bottom)
+        c[i], c[j] = move(c[i], t, top), move(c[j], -t, bottom)
+        Kc += t * (K[i] - K[j])
+    return most
 
 
 @compiled
 def single_steps(
-    K: Array,
-    y: Array,
-    c: Array,
-    Kc: Array,
-    lo: Array,
-    hi: Array,
-    eps: float,
-    tol: float,
-    limit: int,
+    K: Array, y: Array, c: Array, Kc: Array, lo: Array, hi: Array, eps: float, tol: float, most: int
 ) -> int:
-    """Move one coefficient at a time: with no offset, b = 0 and nothing ties them together."""
-    up, down = shifted_targets(y, c, lo, hi, eps)
-    diagonal, flat = _diagonal(K)
-    score = np.empty(len(c))
-    for step in range(limit):
-        # Among the coefficients that break the KKT conditions, i is the one that promises most.
-        for k in range(len(c)):
-            slope = max(up[k] - Kc[k], Kc[k] - down[k])
-            score[k] = slope * slope / max(diagonal[k], flat) if 2 * slope > tol else -1.0
-        i = _argmax(score)
-        if score[i] < 0:
+    """Move one coefficient at a time. With no offset, b = 0 and Σc is free to change."""
+    diagonal, least_q = curvatures(K)
+    q = np.maximum(diagonal, least_q)
+    for step in range(most):
+        e_rise, e_fall = slopes(y, c, Kc, lo, hi, eps)
+        slope = np.maximum(e_rise, -e_fall)  # in the better direction
+        if 2 * slope.max() <= tol:
             return step
 
-        rising = up[i] > Kc[i]
-        t = ((up[i] if rising else down[i]) - Kc[i]) / max(diagonal[i], flat)
-        stop = _next_stop(c[i], hi[i] if rising else lo[i], eps)
-        if abs(t) > abs(stop - c[i]):
-            t = stop - c[i]
-        c[i] = _move(c[i], t, stop)
-        up[i], down[i] = _shifted(y[i], c[i], lo[i], hi[i], eps)
-        for k in range(len(c)):
-            Kc[k] += t * K[i, k]
-    return limit
+        # Moving cᵢ by t gains t eᵢ − ½ t² Kᵢᵢ, which is at most eᵢ² / (2Kᵢᵢ).
+        i = int(np.where(2 * slope > tol, slope**2 / q, -1.0).argmax())
+        if e_rise[i] > 0:
+            stop = next_stop(c[i], hi[i], eps)
+            t = min(e_rise[i] / q[i], stop - c[i])
+        else:
+            stop = next_stop(c[i], lo[i], eps)
+            t = max(e_fall[i] / q[i], stop - c[i])
+        c[i] = move(c[i], t, stop)
+        Kc += t * K[i]
+    return most
 
 
 @compiled
-def shifted_targets(y: Array, c: Array, lo: Array, hi: Array, eps: float) -> tuple[Array, Array]:
-    """Return the arrays ``up`` and ``down``, with rise = up − Kc and fall = down − Kc."""
-    up, down = np.empty(len(c)), np.empty(len(c))
-    for i in range(len(c)):
-        up[i], down[i] = _shifted(y[i], c[i], lo[i], hi[i], eps)
-    return up, down
+def slopes(y: Array, c: Array, Kc: Array, lo: Array, hi: Array, eps: float) -> tuple[Array, Array]:
+    """Return the slope e of D just above each cᵢ, and just below it.
+
+    The first is −∞ where cᵢ cannot rise, and the second +∞ where it cannot fall.
+    """
+    e_rise, e_fall = np.empty(len(c)), np.empty(len(c))
+    for k in range(len(c)):
+        y_rise, y_fall = targets(y[k], c[k], lo[k], hi[k], eps)
+        e_rise[k], e_fall[k] = y_rise - Kc[k], y_fall - Kc[k]
+    return e_rise, e_fall
 
 
 @compiled
-def _shifted(y: float, c: float, lo: float, hi: float, eps: float) -> tuple[float, float]:
-    """The term ε|c| charges ε for moving away from 0, and refunds ε for moving towards it."""
-    up = -np.inf if c >= hi else (y - eps if c >= 0 else y + eps)
-    down = np.inf if c <= lo else (y + eps if c <= 0 else y - eps)
-    return up, down
+def targets(y: float, c: float, lo: float, hi: float, eps: float) -> tuple[float, float]:
+    """Return y − ε sign(c) just above c, and just below it. Beyond a wall it is infinite."""
+    y_rise = y - eps if c >= 0 else y + eps
+    y_fall = y - eps if c > 0 else y + eps
+    return (y_rise if c < hi else -np.inf), (y_fall if c > lo else np.inf)
 
 
 @compiled
-def _next_stop(c: float, wall: float, eps: float) -> float:
+def next_stop(c: float, wall: float, eps: float) -> float:
     """A step ends at the wall of the box, or before it at 0, where ε|c| has its corner."""
     return 0.0 if eps > 0 and (c < 0 < wall or wall < 0 < c) else wall
 
 
 @compiled
-def _move(c: float, t: float, stop: float) -> float:
+def move(c: float, t: float, stop: float) -> float:
     """Return c + t, landing exactly on the stop: round-off must not leave false support vectors."""
     return stop if abs(stop - c) <= abs(t) * (1 + 1e-12) else c + t
 
 
 @compiled
-def _diagonal(K: Array) -> tuple[Array, float]:
-    """Return K's diagonal, and the round-off level below which a curvature counts as flat."""
+def curvatures(K: Array) -> tuple[Array, float]:
+    """Return K's diagonal, and a floor for q, which is 0 for two copies of one example."""
     diagonal = np.diag(K).copy()
     return diagonal, max(1e-15 * diagonal.max(), 1e-150)
-
-
-@compiled
-def _argmax(score: Array) -> int:
-    """Return ``np.argmax(score)``, three times faster.
-
-    The compiler will take the maximum of several integers at once, but not of several floats. Read
-    as an integer, a float keeps its order, once the bits of a negative one are flipped.
-    """
-    bits, magnitude = score.view(np.int64), 2**63 - 1
-    best, first = -magnitude, len(bits)
-    for k in range(len(bits)):
-        best = max(best, bits[k] ^ ((bits[k] >> 63) & magnitude))
-    best ^= (best >> 63) & magnitude
-    for k in range(len(bits)):
-        first = min(first, k if bits[k] == best else len(bits))
-    return first

@@ -1,4 +1,4 @@
-"""A convex loss on a sample, known only by its values and slopes: its tangents, and its smoothing.
+"""A convex loss on a sample, known only by its values and slopes, and its tangents (chapter 13).
 
 Everything here is one-dimensional, and is done for all the examples at once.
 """
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernel_course._checks import Array
+from kernel_course._types import Array
 from kernel_course.losses import Loss
 
 EPS = float(np.finfo(float).eps)
@@ -16,15 +16,15 @@ MAX_DOUBLINGS = 200
 
 
 @dataclass(frozen=True)
-class Lines:
-    """For each example a line that stays below its loss: through (at, height), with that slope."""
+class Tangents:
+    """For each example a line below its loss: ``T(p) = height + g (p − z)``."""
 
-    at: Array
+    z: Array
     height: Array
-    slope: Array
+    g: Array
 
     def __call__(self, p: Array) -> Array:
-        return self.height + self.slope * (p - self.at)
+        return self.height + self.g * (p - self.z)
 
 
 class SampleLoss:
@@ -53,39 +53,40 @@ class SampleLoss:
         start = np.atleast_1d(np.median(self.targets))
         return float(self._crossing(total_slope, start, np.array([self.unit]))[1][0])
 
-    def smoothed(self, v: Array, rho: float) -> Lines:
-        """Return the tangents at the z that minimise ``V(y, z) + ρ(z − v)²/2``.
+    def tangents(self, z: Array) -> Tangents:
+        return Tangents(z, self.value(z), self.slope(z))
 
-        That minimum, as a function of v, is the loss with its corners rounded off. Its slope is
-        ρ(v − z), which is also a slope of V at z: at a corner, it says which one of the many.
+    def turn(self, v: Array, mu: float) -> Tangents:
+        """The losses' turn: return the tangents whose point z and slope g have z + μg = v.
+
+        At a corner the loss has many slopes, and this equation picks one of them.
         """
-        reach = np.minimum(np.abs(self.slope(v)) / rho, self.unit)
-        low, high = self._crossing(lambda z: self.slope(z) + rho * (z - v), v, reach)
-        slope = np.clip(rho * (v - high), self.slope(low), self.slope(high))  # flat parts stay 0
-        return Lines(high, self.value(high), slope)
+        reach = np.minimum(mu * np.abs(self.slope(v)), self.unit)
+        low, high = self._crossing(lambda z: self.slope(z) + (z - v) / mu, v, reach)
+        g = np.clip((v - high) / mu, self.slope(low), self.slope(high))  # flat parts stay 0
+        return Tangents(high, self.value(high), g)
 
-    def curvature(self, z: Array, rho: float) -> Array:
-        """Return the smoothed loss's second derivative 1/(1/V″ + 1/ρ). At a corner it is ρ."""
+    def curvature(self, z: Array, mu: float) -> Array:
+        """Return how fast that g changes with v, which is 1/(1/V″ + μ). At a corner it is 1/μ."""
         step = 1e-11 * self.unit + 16 * EPS * np.abs(z)
         second = np.maximum(self.slope(z + step) - self.slope(z - step), 0) / (2 * step)
-        return rho * second / (rho + second)
+        return second / (1 + mu * second)
 
-    def balanced(self, lines: Lines) -> Lines | None:
+    def balanced(self, T: Tangents) -> Tangents | None:
         """Return nearby lines whose weighted slopes sum to zero, so that no offset lowers them.
 
         An average of two lines below the loss is below it too. So we mix in a little of some
         tangents whose slopes have a sum of the other sign.
         """
-        excess = self.w @ lines.slope
+        excess = self.w @ T.g
         if excess == 0:
-            return lines
+            return T
         for k in range(MAX_DOUBLINGS // 2):
-            z = lines.at - np.sign(excess) * 1e-6 * self.unit * 4.0**k
-            other = Lines(z, self.value(z), self.slope(z))
-            if (ratio := self.w @ other.slope / excess) < -1:
+            other = self.tangents(T.z - np.sign(excess) * 1e-6 * self.unit * 4.0**k)
+            if (ratio := self.w @ other.g / excess) < -1:
                 share = 1 / (1 - ratio)
-                height = lines.height + share * (other(lines.at) - lines.height)
-                return Lines(lines.at, height, lines.slope + share * (other.slope - lines.slope))
+                height = T.height + share * (other(T.z) - T.height)
+                return Tangents(T.z, height, T.g + share * (other.g - T.g))
         return None
 
     def _crossing(

@@ -16,7 +16,7 @@ import kernel_course
 from benchmarks.pages import UNFOLD, serious_faults
 from kernel_course import bounds, data, diagnostics, display, kernels, losses
 from kernel_course.bounds import capacity
-from kernel_course.course.build import build_book
+from kernel_course.course.site.build import build_site
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = list(parse_toc_yaml(ROOT / "_toc.yml"))
@@ -31,7 +31,7 @@ def site(tmp_path_factory, worker_id):
     built = (run if worker_id == "master" else run.parent) / "site"
     with FileLock(f"{built}.lock"):
         if not built.exists():
-            built.write_text(str(build_book(ROOT).parent), encoding="utf-8")
+            built.write_text(str(build_site(ROOT).parent), encoding="utf-8")
     return Path(built.read_text(encoding="utf-8"))
 
 

@@ -8,10 +8,12 @@ from scipy.spatial.distance import cdist
 
 from kernel_course import SupportVectorClassifier
 from kernel_course.kernels import Gaussian, Laplace, Linear, gram
+from kernel_course.kernels.fast.loops import exp2_in_place
+from kernel_course.kernels.fast.shortcuts import fast_gram
 from kernel_course.kernels.gram import SubGram, SymmetricGram
-from kernel_course.kernels.loops import exp2_in_place
-from kernel_course.solvers import row_cache
-from kernel_course.solvers.row_cache import RowCache
+from kernel_course.kernels.proofs import is_proved
+from kernel_course.solvers.fast import row_cache
+from kernel_course.solvers.fast.row_cache import RowCache
 
 
 def check(lazy, K, rng):
@@ -30,7 +32,7 @@ def check(lazy, K, rng):
 def test_kernels(kernel, d, form, rng, monkeypatch):
     monkeypatch.setattr(gram, "AT_ONCE", 100)
     X, Z = rng.normal(size=(560, d)), rng.normal(size=(600, d))
-    check(kernel._gram(form(X), form(Z)), kernel(X, Z), rng)
+    check(fast_gram(kernel, form(X), form(Z)), kernel(X, Z), rng)
 
 
 @pytest.mark.parametrize("room", [0, 50, 700])
@@ -38,7 +40,7 @@ def test_stored_cached_and_partial_matrices(room, rng, monkeypatch):
     monkeypatch.setattr(row_cache, "MAX_STORED", room * 700)
     X, points = rng.normal(size=(700, 30)), rng.permutation(700)[:620]
     K = Gaussian(6.0)(X)
-    for lazy in (SymmetricGram(K), RowCache(Gaussian(6.0)._gram(X, X))):
+    for lazy in (SymmetricGram(K), RowCache(fast_gram(Gaussian(6.0), X, X))):
         check(SubGram(lazy, points), K[points][:, points], rng)
         check(lazy, K, rng)
 
@@ -55,14 +57,25 @@ def test_the_gaussians_shortcut_is_not_taken_where_it_would_lose_digits(shift, a
     X = shift + rng.normal(size=(40, 3))
     X[20:, 0] += apart
     expected = np.exp(-cdist(X, X, "sqeuclidean"))
-    assert_allclose(Gaussian(1.0)._gram(X, X).whole(), expected, rtol=1e-11, atol=1e-300)
+    assert_allclose(fast_gram(Gaussian(1.0), X, X).whole(), expected, rtol=1e-11, atol=1e-300)
 
 
-def test_a_subclass_with_its_own_formula_loses_the_shortcut(rng):
-    class Doubled(Gaussian):
-        def matrix(self, X, Z):
-            return 2 * super().matrix(X, Z)
+class Doubling:
+    def matrix(self, X, Z):
+        return 2 * Gaussian.matrix(self, X, Z)
 
+
+class Doubled(Gaussian):
+    matrix = Doubling.matrix
+
+
+class Mixed(Doubling, Gaussian):
+    pass
+
+
+@pytest.mark.parametrize("kernel", [Doubled(1.0), Mixed(1.0)])
+def test_a_subclass_with_another_formula_loses_the_shortcut_and_the_proof(kernel, rng):
     X, y = rng.normal(size=(20, 2)), np.arange(20) % 2
-    fits = [SupportVectorClassifier(k).fit(X, y) for k in (Doubled(1.0), 2 * Gaussian(1.0))]
+    fits = [SupportVectorClassifier(k).fit(X, y) for k in (kernel, 2 * Gaussian(1.0))]
     assert fits[0].objective_ == pytest.approx(fits[1].objective_)
+    assert is_proved(2 * Gaussian(1.0)) and not is_proved(2 * kernel)

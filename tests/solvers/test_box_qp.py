@@ -4,24 +4,28 @@ from numpy.testing import assert_allclose
 from sklearn.svm import SVR
 
 from kernel_course.kernels import Gaussian, Laplace, Linear
+from kernel_course.kernels.fast.shortcuts import fast_gram
 from kernel_course.kernels.gram import SymmetricGram
-from kernel_course.solvers import decomposition, row_cache
-from kernel_course.solvers.box_qp import solve_box_qp
+from kernel_course.solvers import decomposition, smo
+from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
+from kernel_course.solvers.fast import row_cache
+from kernel_course.solvers.fast import smo as fast_smo
 from kernel_course.solvers.path import solve_path
-from kernel_course.solvers.smo import _argmax
+
+
+def solve(*problem, **settings):
+    return solve_box_qp(BoxQP(*problem, **settings))
 
 
 def test_with_the_identity_it_is_soft_thresholding_and_clipping():
     y, wall = np.array([-5, -0.8, 0.2, 1.0, 9]), np.full(5, 2.0)
-    fit = solve_box_qp(
-        SymmetricGram(np.eye(5)), y, -wall, wall, epsilon=0.5, offset=False, tol=1e-12
-    )
+    fit = solve(SymmetricGram(np.eye(5)), y, -wall, wall, epsilon=0.5, offset=False, tol=1e-12)
     assert_allclose(fit.c, [-2, -0.3, 0, 0.5, 2])
-    assert fit.objective == pytest.approx(4.17 - 28.74 + 2.4)
+    assert fit.dual == pytest.approx(28.74 - 4.17 - 2.4)
 
 
 def test_the_offset_is_the_finite_end_of_a_half_line():
-    fit = solve_box_qp(
+    fit = solve(
         SymmetricGram(np.eye(2)),
         np.ones(2),
         np.zeros(2),
@@ -41,7 +45,23 @@ def test_argmax_is_numpys(rng):
             rng.normal(size=9),
         ):
             score = rng.choice(pool, n)
-            assert _argmax(score) == np.argmax(score)
+            assert fast_smo.argmax(score) == np.argmax(score)
+
+
+@pytest.mark.parametrize("loop", ["pair_steps", "single_steps"])
+@pytest.mark.parametrize("epsilon", [0.0, 0.2])
+@pytest.mark.parametrize("kernel", [Gaussian(1.0), Linear()])
+def test_the_tuned_loops_take_the_textbooks_steps(loop, epsilon, kernel, rng):
+    for n in (2, 7, 60, 150):
+        X = rng.normal(size=(n, 2)).round(1)  # with some copies, and ties
+        y, wall = np.sign(X[:, 0] + rng.normal(size=n)), rng.choice([0.5, 1.0, 3.0], n)
+        lo, hi = (-wall, wall) if epsilon else (np.minimum(wall * y, 0), np.maximum(wall * y, 0))
+        ends = []
+        for module in (smo, fast_smo):
+            c, Kc = np.zeros(n), np.zeros(n)
+            steps = getattr(module, loop)(kernel(X), y, c, Kc, lo, hi, epsilon, 1e-6, 5000)
+            ends.append((steps, c.tolist(), Kc.tolist()))
+        assert ends[0] == ends[1] and (n == 2 or steps > 0)
 
 
 def check_kkt(fit, K, y, lo, hi, epsilon, offset, tol):
@@ -67,15 +87,15 @@ def test_decomposition_reaches_the_optimum(kernel, d, C, offset, stored, rng, mo
     t = np.sin(2 * X[:, 0]) + 0.3 * rng.normal(size=1300)
     labels = np.sign(t), np.minimum(np.sign(t) * wall, 0), np.maximum(np.sign(t) * wall, 0)
     for problem, epsilon in [(labels, 0.0), ((t, -wall, wall), 0.3)]:
-        fit = solve_box_qp(kernel._gram(X, X), *problem, epsilon=epsilon, offset=offset, tol=1e-4)
+        fit = solve(fast_gram(kernel, X, X), *problem, epsilon=epsilon, offset=offset, tol=1e-4)
         check_kkt(fit, kernel(X), *problem, epsilon, offset, 1e-4)
 
 
 def test_decomposition_matches_libsvm(rng):
     X, ones = rng.normal(size=(2500, 3)), np.ones(2500)
     y = np.sin(2 * X[:, 0]) + 0.3 * rng.normal(size=2500)
-    K = Gaussian(1.0)._gram(X, X)
-    fit = solve_box_qp(K, y, -ones, ones, epsilon=0.1, offset=True, tol=1e-6)
+    K = fast_gram(Gaussian(1.0), X, X)
+    fit = solve(K, y, -ones, ones, epsilon=0.1, offset=True, tol=1e-6)
     assert_allclose(fit.Kc + fit.b, SVR(gamma=1, tol=1e-6).fit(X, y).predict(X), atol=1e-4)
 
 
@@ -88,8 +108,8 @@ def test_a_path_is_optimal_throughout_and_saves_steps(offset, rng):
         np.maximum(y, 0),
         {"epsilon": 0.0, "offset": offset, "tol": 1e-3},
     )
-    warm = list(solve_path(SymmetricGram(K), y, lo, hi, Cs, **settings))
+    warm = list(solve_path(BoxQP(SymmetricGram(K), y, lo, hi, **settings), Cs))
     for C, fit in zip(Cs, warm, strict=True):
         check_kkt(fit, K, y, C * lo, C * hi, **settings)
-    cold = [solve_box_qp(SymmetricGram(K), y, C * lo, C * hi, **settings) for C in Cs]
+    cold = [solve(SymmetricGram(K), y, C * lo, C * hi, **settings) for C in Cs]
     assert sum(fit.steps for fit in warm) < 0.9 * sum(fit.steps for fit in cold)

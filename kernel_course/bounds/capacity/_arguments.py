@@ -5,7 +5,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernel_course._checks import Array, check_finite
+from kernel_course._checks import check_finite, check_signs
+from kernel_course._types import Array
 
 Labels = NDArray[np.int64]
 
@@ -28,12 +29,7 @@ def check_labels(y: ArrayLike, n: int | None = None) -> Labels:
     labels = check_finite("y", y)
     if labels.ndim != 1 or labels.size == 0 or n not in (None, labels.size):
         raise ValueError(f"y must have shape ({n or 'points'},), but its shape is {labels.shape}.")
-    if (np.abs(labels) != 1).any():
-        raise ValueError(
-            f"y must hold the labels -1 and +1, but it holds {labels[np.abs(labels) != 1][0]:g}. "
-            "For labels 0 and 1, pass 2 * y - 1."
-        )
-    return labels.astype(np.int64)
+    return check_signs(labels, needed_by="A labelling").astype(np.int64)
 
 
 def refuse_above(limit: int, size: int, unit: str, task: str, advice: str) -> None:

@@ -8,7 +8,8 @@ from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
-from kernel_course._checks import Array, check_count
+from kernel_course._checks import check_count
+from kernel_course._types import Array
 from kernel_course.bounds.capacity._arguments import (
     Labels,
     check_inputs,

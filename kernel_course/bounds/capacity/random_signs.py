@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_course._checks import Array, check_count, check_finite, check_number
+from kernel_course._checks import check_count, check_finite, check_number
+from kernel_course._psd import check_symmetric, negative_eigenvalue, size_of
+from kernel_course._types import Array, Seed
 from kernel_course.bounds._arguments import check_values
 from kernel_course.bounds.capacity._arguments import refuse_above
 
 MAX_OPERATIONS = 10**12  # of arithmetic within products of matrices
 BATCH_ENTRIES = 10**6  # the draws go in batches, so that memory does not grow with their number
-
-Seed = int | np.random.Generator | None
 
 
 class Estimate(NamedTuple):
@@ -59,13 +59,10 @@ def simulate_rademacher_ball(
     draws = _check_draws(draws, K.shape, set_up=len(K) ** 3)
     scale = float(np.abs(K).max()) or 1.0
     G = K / scale
-    tolerance = 1e-6  # enough for a matrix that was computed in single precision
-    if np.abs(G - G.T).max() > tolerance:
-        raise ValueError("K is not symmetric, so it is not a Gram matrix.")
-    eigenvalues = np.linalg.eigvalsh(G)
-    if eigenvalues[0] < -tolerance * eigenvalues[-1]:
+    check_symmetric(G)
+    if (eigenvalue := negative_eigenvalue(G, size_of(G))) is not None:
         raise ValueError(
-            f"K has the eigenvalue {float(eigenvalues[0]) * scale:.3g}, so it is not a Gram matrix."
+            f"K has the eigenvalue {eigenvalue * scale:.3g}, so it is not a Gram matrix."
         )
 
     def length(s: Array) -> Array:

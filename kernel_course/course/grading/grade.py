@@ -10,22 +10,25 @@ from joblib import cpu_count
 
 from kernel_course.course import CourseError
 from kernel_course.course.grading.assignment import Assignment
-from kernel_course.course.grading.autograde import autograde
-from kernel_course.course.grading.gradebook import Gradebook, Result
-from kernel_course.course.grading.marks import Marks
-from kernel_course.course.grading.merge import recognise
-from kernel_course.course.grading.notebooks import Cell, Unusable
-from kernel_course.course.grading.reports import write_reports
-from kernel_course.course.grading.roster import read_roster
-from kernel_course.course.grading.runner import Runner
-from kernel_course.course.grading.submissions import (
+from kernel_course.course.grading.files import write_whole
+from kernel_course.course.grading.intake.recognise import recognise
+from kernel_course.course.grading.intake.roster import read_roster
+from kernel_course.course.grading.intake.submissions import (
     File,
     Submission,
     cells_of,
     choose,
     open_submissions,
 )
-from kernel_course.course.grading.watchdog import Limits
+from kernel_course.course.grading.notebooks import Cell, Unusable
+from kernel_course.course.grading.pages.writer import write_pages
+from kernel_course.course.grading.records.class_list import class_rows
+from kernel_course.course.grading.records.grade_sheet import grade_sheet
+from kernel_course.course.grading.records.gradebook import Gradebook, Result
+from kernel_course.course.grading.records.marks import Marks, check_marks
+from kernel_course.course.grading.running.autograde import autograde
+from kernel_course.course.grading.running.runner import Runner
+from kernel_course.course.grading.running.watchdog import Limits
 
 
 def grade(
@@ -41,7 +44,7 @@ def grade(
         raise CourseError("--out must lie outside the submissions, which are never changed.")
     book, runner = Gradebook(out, assignment.name), Runner(limits, files)
     entries = read_roster(roster) if roster else None
-    Marks(out / "marks.csv", assignment.questions)  # a slip there should not wait for the run
+    check_marks(out / "marks.csv", assignment.questions)
     graded_with = _digest_with_files(assignment, files)
 
     with open_submissions(submissions, assignment.name) as found:
@@ -63,14 +66,16 @@ def grade(
         if waiting:
             _check_model_solution(assignment, runner)
             _run_all(waiting, assignment, runner, book, jobs or cpu_count())
-    write_reports(book, assignment, graded_with)
+    _write_reports(book, assignment, graded_with)
 
 
 def _describe(
     submission: Submission, assignment: Assignment, batch: str
 ) -> tuple[File | None, Result]:
     file, cells, note = choose(submission, assignment)
-    result = Result(submission.student, batch, notes=submission.notes + [note] * bool(note))
+    result = Result(submission.student, batch, notes=list(submission.notes))
+    if note:
+        result.notes.append(note)
     if file:
         result.time, result.digest = file.time, _digest_of_cells(cells)
     return file, result
@@ -150,6 +155,33 @@ def _run_all(
             runner.stop.set()
             pool.shutdown(cancel_futures=True)
             raise
+
+
+def _write_reports(book: Gradebook, assignment: Assignment, graded_with: str) -> None:
+    questions = assignment.questions
+    rows = class_rows(list(book.results.values()), book.roster, graded_with)
+    marks = Marks(book.out / "marks.csv", questions)  # read now: it may be saved during a long run
+    if (unlisted := marks.enter(rows)) or marks.renamed:
+        if marks.lines:
+            book.keep_copy(marks.path)
+        write_whole(marks.path, marks.extended(unlisted))
+    edited = book.write_grades(grade_sheet(rows, questions))
+    write_pages(book.out, assignment, rows)
+
+    print(f"Wrote {len(rows)} rows to {book.out / 'grades.csv'}, and a page each to feedback/.")
+    if flagged := sum(bool(row.notes or row.private) for row in rows):
+        print(f"Rows with a note in the column 'status': {flagged}.")
+    if waiting := sum(row.score(question) is None for row in rows for question in questions):
+        print(
+            f"Written answers to mark: {waiting}. Read written.html, fill in marks.csv, "
+            "and run this command again."
+        )
+    if edited:
+        print(f"You had edited grades.csv; that copy is now {edited}. Marks go in marks.csv.")
+    if marks.unknown_columns:
+        print(f"These columns of marks.csv are not counted: {', '.join(marks.unknown_columns)}.")
+    for other in sorted(set(book.out.glob("marks*.*")) - {marks.path}):
+        print(f"{other.name} was not read. Only marks.csv counts.")
 
 
 def _digest_of_cells(cells: list[Cell]) -> str:

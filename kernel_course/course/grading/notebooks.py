@@ -1,4 +1,4 @@
-"""Reading a notebook that came from anywhere, with no more faith in it than grading needs."""
+"""Reading a notebook's cells. The file may be damaged, so every field is checked."""
 
 import json
 import re

@@ -82,7 +82,9 @@ def read_table(
     decimal = decimal or find_decimal(columns, separator)
 
     table = pd.DataFrame({column.name: column.values(decimal) for column in columns})
-    notes += layout_notes + ["Took the comma as the decimal mark."] * (decimal == ",")
+    notes += layout_notes
+    if decimal == ",":
+        notes.append("Took the comma as the decimal mark.")
     table.attrs["notes"] = notes + [note for column in columns for note in column.notes()]
     return table
 

@@ -1,0 +1,1 @@
+"""Step 3: keep the results, join them to the roster and the marks, and write the sheets."""

@@ -1,0 +1,1 @@
+"""Step 2: run a notebook with the lecturer's tests, within limits, and score it."""

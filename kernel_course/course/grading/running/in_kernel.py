@@ -1,0 +1,53 @@
+"""Run as a script inside each submission's kernel, before its first cell."""
+
+import json
+import signal
+import sys
+import traceback
+from typing import Any
+
+
+def prepare(shell: Any, max_text: int, max_file: int) -> None:
+    # IPython's exit() reports success and dies a moment later, in the next cell.
+    shell.ask_exit = sys.exit
+    shell.set_custom_exc((BaseException,), show_frames)
+    for stream in (sys.stdout, sys.stderr):
+        cut_short(stream, shell, max_text)
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (max_file, max_file))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":
+        import ctypes
+
+        # PR_SET_PDEATHSIG: die with the grader, even in a loop that no Python thread can break.
+        ctypes.CDLL(None).prctl(1, signal.SIGKILL)
+
+
+def show_frames(shell: Any, kind: type, error: BaseException, trace: Any, **_: Any) -> None:
+    """Report frames as data, so that the grader can leave out those of the hidden tests."""
+    frames = traceback.extract_tb(trace)
+    inside = [frame for frame in frames if "interactiveshell" not in frame.filename]
+    report = json.dumps([(frame.lineno, frame.name, frame.line) for frame in inside])
+    vars(error)["_render_traceback_"] = lambda: [report]  # IPython's hook for a custom traceback
+    shell.showtraceback((kind, error, trace))
+
+
+def cut_short(stream: Any, shell: Any, limit: int) -> None:
+    """Drop a flood of text here, before it fills the grader's memory."""
+    write, written = stream.write, 0
+
+    def write_some(text: str) -> int:
+        nonlocal written
+        if written <= limit:
+            write(text[: limit + 1 - written])
+        written += len(text)
+        return len(text)
+
+    def start_again(*_: Any) -> None:
+        nonlocal written
+        written = 0
+
+    stream.write = write_some
+    shell.events.register("pre_run_cell", start_again)

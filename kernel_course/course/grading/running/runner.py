@@ -1,0 +1,174 @@
+"""Running one submission's cells with nbclient, and going on after a kernel is lost."""
+
+import asyncio
+import json
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_notebook
+
+from kernel_course.course import ONE_THREAD, CourseError
+from kernel_course.course.grading.notebooks import MAX_TEXT, Cell
+from kernel_course.course.grading.running.watchdog import MARK, Limits, Watchdog
+
+MAX_FILE = 200 * 10**6  # bytes in any file that a submission writes
+PATIENCE = 10  # after this many cells' worth of time, the cells that a student added are skipped
+SETTINGS = {
+    **ONE_THREAD,
+    "PYTHONUTF8": "1",
+    "PYTHONHASHSEED": "0",  # so that a second run gives the same grade
+    "TQDM_DISABLE": "1",
+    # A "%pip install" left in a notebook must not change the lecturer's Python.
+    "PIP_DRY_RUN": "1",
+    "PIP_NO_INDEX": "1",
+}
+SILENT = logging.Logger("kernel", logging.CRITICAL)
+
+
+@dataclass
+class Outcome:
+    """What became of one cell. Only the kernel's own "ok" makes it a pass."""
+
+    output: Cell = field(default_factory=lambda: Cell("code", ""))
+    ok: bool = False
+    value: str = ""  # of its last expression
+    error: str = ""
+    frames: list[tuple[int, str, str]] = field(default_factory=list)  # line, function, source
+    stopped: str = ""  # why it never finished
+
+
+class Client(NotebookClient):
+    """Keeps a bounded copy of each output in ``outcome``, and nothing in the notebook."""
+
+    outcome = Outcome()
+
+    def output(self, outs: Any, msg: dict[str, Any], display_id: Any, cell_index: int) -> None:
+        self.outcome.output.add_output(msg["content"])
+        if msg["msg_type"] == "execute_result":
+            self.outcome.value = msg["content"]["data"].get("text/plain", "")[:100]
+
+    def handle_comm_msg(self, outs: Any, msg: dict[str, Any], cell_index: int) -> None:
+        """Widgets are not shown."""
+
+    async def run(self, source: str) -> Outcome:
+        self.outcome = Outcome(ok=not source.strip())
+        self.on_cell_executed = self._read_reply
+        await self.async_execute_cell(new_code_cell(source), 0, store_history=False)
+        return self.outcome
+
+    def _read_reply(self, cell: NotebookNode, cell_index: int, execute_reply: Any) -> None:
+        reply = execute_reply["content"]
+        self.outcome.ok = reply["status"] == "ok"
+        if not self.outcome.ok:
+            self.outcome.error = f"{reply.get('ename')}: {reply.get('evalue', '')[:MAX_TEXT]}"
+            with suppress(LookupError, ValueError):  # a syntax error has no frames
+                self.outcome.frames = [tuple(f) for f in json.loads(reply["traceback"][0])]
+
+
+@dataclass(frozen=True)
+class Runner:
+    limits: Limits
+    files: Sequence[Path] = ()  # copied into each submission's folder
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    def run(self, sources: dict[int, str], optional: set[int]) -> dict[int, Outcome]:
+        """Run the cells in order. After one that ends the kernel, start again without it."""
+        outcomes: dict[int, Outcome] = {}
+        patience = time.monotonic() + PATIENCE * self.limits.seconds
+        remaining = dict(sources)
+        with tempfile.TemporaryDirectory(prefix="kc-", ignore_cleanup_errors=True) as folder:
+            (Path(folder) / "work").mkdir()
+            for file in self.files:
+                copy: Any = shutil.copytree if file.is_dir() else shutil.copy
+                copy(file, Path(folder) / "work" / file.name)
+            while len(outcomes) < len(sources):
+                if self.stop.is_set():
+                    raise InterruptedError
+                asyncio.run(self._one_life(Path(folder), remaining, outcomes, optional, patience))
+        if self.stop.is_set():
+            raise InterruptedError
+        return outcomes
+
+    async def _one_life(
+        self,
+        folder: Path,
+        remaining: dict[int, str],
+        outcomes: dict[int, Outcome],
+        optional: set[int],
+        patience: float,
+    ) -> None:
+        client = await _start_kernel(folder)
+        manager: Any = client.km
+        watchdog = Watchdog(manager.provisioner.pid, str(folder), self.limits, self.stop)
+        watchdog.start()
+        try:
+            await _prepare(client)
+            for index, source in list(remaining.items()):
+                if index in optional and time.monotonic() > patience:
+                    outcomes.setdefault(index, Outcome(stopped="was skipped for lack of time"))
+                    continue
+                watchdog.start_cell()
+                with suppress(DeadKernelError):
+                    outcome = await client.run(source)
+                    if not watchdog.reason:
+                        outcomes.setdefault(index, outcome)  # a replay changes no grade
+                        continue
+                reason = watchdog.reason or "ended the kernel"
+                outcomes.setdefault(index, Outcome(client.outcome.output, stopped=reason))
+                del remaining[index]
+                return
+        finally:
+            watchdog.finish()
+            await manager.provisioner.wait()
+            await manager.cleanup_resources()
+            if client.kc:
+                client.kc.stop_channels()
+
+
+async def _start_kernel(folder: Path) -> Client:
+    # With no folders to search, the kernel is this Python, whatever the notebook asks for.
+    manager = AsyncKernelManager(
+        kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), log=SILENT
+    )
+    manager.connection_file = str(folder / "kernel.json")
+    # Kernels that start together can race for a port. A socket's path has about 100 bytes.
+    if sys.platform != "win32" and len(os.fsencode(folder)) < 90:
+        manager.transport, manager.ip = "ipc", str(folder / "k")
+    notebook = new_notebook(cells=[new_code_cell()])
+    client = Client(notebook, manager, allow_errors=True, record_timing=False, log=SILENT)
+    own = dict.fromkeys([MARK, "IPYTHONDIR", "TMPDIR"], str(folder))
+    await client.async_start_new_kernel(
+        cwd=folder / "work",
+        env={**os.environ, **SETTINGS, **own},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    return client
+
+
+async def _prepare(client: Client) -> None:
+    script = str(Path(__file__).with_name("in_kernel.py"))
+    code = f"__import__('runpy').run_path({script!r})['prepare']"
+    try:
+        await client.async_start_new_kernel_client()
+        error = (await client.run(f"{code}(get_ipython(), {MAX_TEXT}, {MAX_FILE})")).error
+    except RuntimeError as failure:
+        error = str(failure)
+    if error:
+        raise CourseError(f"A kernel could not start ({error}). Is --memory too low?")

@@ -1,0 +1,1 @@
+"""The printed book: LaTeX from the same pages, and the PDF."""

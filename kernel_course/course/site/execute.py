@@ -1,0 +1,107 @@
+"""Running the chapters side by side, into the cache that Sphinx then reads."""
+
+import os
+import textwrap
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+import zmq
+from joblib import Parallel, delayed
+from jupyter_cache import get_cache
+from jupyter_cache.base import CacheBundleIn
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+from traitlets.config import Config
+
+from kernel_course._static import STATIC_VARIABLE
+from kernel_course.course import ONE_THREAD, CourseError
+from kernel_course.course.site.editions import withholds, without_solutions
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    notebook: NotebookNode
+    seconds: float
+    failure: str | None
+
+
+def run_chapters(root: Path, chapters: Sequence[Path], cache_folder: Path, timeout: int) -> None:
+    """Run each notebook whose code is not in the cache. Raise one error that names all failures."""
+    cache, waiting = get_cache(cache_folder), {}
+    for path in chapters:
+        notebook = _read(root, path)
+        try:
+            cache.match_cache_notebook(notebook)
+        except KeyError:
+            waiting[path] = notebook
+    print(
+        f"Notebooks: {len(waiting)} to run, {len(chapters) - len(waiting)} unchanged.", flush=True
+    )
+
+    failures = []
+    jobs = -1 if len(waiting) > 1 else 1  # a worker takes seconds to start
+    pool = Parallel(n_jobs=jobs, batch_size=1, return_as="generator_unordered")
+    runs = pool(delayed(_run)(root, path, notebook, timeout) for path, notebook in waiting.items())
+    for count, run in enumerate(runs, start=1):
+        if run.failure:
+            failures.append(f"{run.path.as_posix()} failed {run.failure}")
+        else:
+            bundle = CacheBundleIn(run.notebook, str(root / run.path))
+            cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+        outcome = "FAILED" if run.failure else f"done in {run.seconds:.0f} s"
+        print(f"[{count}/{len(waiting)}] {run.path.as_posix()}: {outcome}", flush=True)
+        for warning in _warnings(run.notebook):  # Sphinx will name the cell, but not quote it
+            print(textwrap.indent(warning, "      "), flush=True)
+    if failures:
+        raise CourseError("\n\n".join(sorted(failures)))
+
+
+def executed_edition(
+    root: Path, chapters: Sequence[Path], cache_folder: Path, through: int | None
+) -> dict[Path, NotebookNode]:
+    """Return each notebook with its outputs. One that loses its solutions is cached so as well."""
+    cache, notebooks = get_cache(cache_folder), {}
+    for path in chapters:
+        notebooks[path] = cache.merge_match_into_notebook(_read(root, path))[1]
+        if withholds(path, through):
+            notebooks[path] = without_solutions(notebooks[path], path)
+            bundle = CacheBundleIn(notebooks[path], str(root / path))
+            cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+    return notebooks
+
+
+def _warnings(notebook: NotebookNode) -> set[str]:
+    """Return the first line of each thing that the cells wrote to standard error."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    return {out.text.partition("\n")[0] for out in outputs if out.get("name") == "stderr"}
+
+
+def _read(root: Path, path: Path) -> NotebookNode:
+    try:
+        return nbformat.reads((root / path).read_text(encoding="utf-8-sig"), as_version=4)
+    except Exception as error:  # nbformat raises all sorts on a damaged file
+        raise CourseError(f"{path.as_posix()} is not a notebook: {error}") from None
+
+
+def _run(root: Path, path: Path, notebook: NotebookNode, timeout: int) -> Run:
+    print(f"      {path.as_posix()}: running", flush=True)
+    encryption = "auto" if zmq.has("curve") else "disabled"  # without it, each kernel complains
+    client = NotebookClient(
+        notebook,
+        config=Config(KernelManager={"transport_encryption": encryption}),
+        timeout=timeout,
+        record_timing=False,  # timings would change the cells, and with them the cache's key
+        resources={"metadata": {"path": str((root / path).parent)}},
+    )
+    start, failure = time.perf_counter(), None
+    try:
+        client.execute(env={**os.environ, **ONE_THREAD, STATIC_VARIABLE: "1", "TQDM_DISABLE": "1"})
+    except Exception as error:  # a cell's error, a time-out, a dead kernel or a missing one
+        detail = str(error) if isinstance(error, CellExecutionError) else repr(error)
+        failure = f"in code cell {client.code_cells_executed}:\n{detail}"
+    return Run(path, notebook, time.perf_counter() - start, failure)

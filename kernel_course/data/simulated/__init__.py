@@ -1,0 +1,1 @@
+"""Simulated distributions, whose true risk and Bayes rule are known."""

@@ -1,0 +1,1 @@
+"""Quicker ways to compute the same kernel values. No chapter depends on how they work."""

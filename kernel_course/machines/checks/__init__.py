@@ -1,0 +1,1 @@
+"""The checks that a machine makes of its data, its kernel and its loss, before it solves."""

@@ -1,0 +1,169 @@
+"""From the arguments of ``fit`` to a checked sample."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from kernel_course._checks import (
+    check_finite,
+    check_flag,
+    check_strings,
+    check_weights,
+    holds_strings,
+    plain_targets,
+    refuse_false_numbers,
+)
+from kernel_course._rows import dense
+from kernel_course._types import Array, Inputs, Rows
+from kernel_course.kernels import Gaussian, Kernel, median_heuristic, pairwise
+from kernel_course.kernels.base import kernel_on
+from kernel_course.kernels.proofs import needs_plane
+
+MAX_EXAMPLES = 1_000_000
+MAX_FACTORISED = 20_000  # examples: 3 GiB for the Gram matrix, and as much again for its factor
+
+Target = Literal["label", "number", "numbers"]  # what y holds for each example
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A kernel and the examples of positive weight. ``rows`` are their places in the user's X."""
+
+    kernel: Kernel
+    X: Inputs
+    y: NDArray[Any]
+    weights: Array
+    rows: Rows
+
+    def subset(self, kept: Rows) -> Self:
+        X = pairwise.training_subset(self.kernel, self.X, kept)
+        return type(self)(self.kernel, X, self.y[kept], self.weights[kept], self.rows[kept])
+
+
+def check_sample(
+    machine: Any,
+    X: Inputs,
+    y: ArrayLike | None,
+    sample_weight: ArrayLike | None,
+    target: Target | None,
+    *,
+    limit: int = MAX_EXAMPLES,
+    fits_plane: bool = False,
+) -> Sample:
+    """Start a fit: check the data and the kernel. With no ``target``, y is taken to be 0."""
+    # Were this fit to fail, the old coefficients must not pass for a model of the new data.
+    vars(machine).pop("dual_coef_", None)
+    check_flag("offset", getattr(machine, "offset", True))
+    kernel = None if machine.kernel is None else clone(kernel_on(machine.kernel, X))
+    if kernel is not None and needs_plane(kernel) and not fits_plane:
+        raise ValueError(
+            f"{type(machine).__name__} cannot use ThinPlate(), which is a kernel only beside "
+            "an unpenalised affine function. Use RegularizationNetwork."
+        )
+    X = check_inputs(machine, X, kernel, reset=True)
+    n = X.shape[0]
+    targets = np.zeros(n) if target is None else check_targets(machine, y, n, target)
+    weights = check_weights(sample_weight, n)
+
+    rows = np.flatnonzero(weights)  # a weight of zero is the same as deleting the row
+    check_size(machine, len(rows), limit)
+    if len(rows) < n:
+        X = pairwise.training_subset(kernel, X, rows)
+    if kernel is None:
+        kernel = Gaussian(sigma=median_heuristic(X))
+    return Sample(kernel, X, targets[rows], weights[rows], rows)
+
+
+def check_size(machine: Any, n: int, limit: int = MAX_EXAMPLES) -> None:
+    if n <= limit:
+        return
+    if limit > MAX_FACTORISED:
+        raise ValueError(f"{type(machine).__name__} fits at most {limit:,} examples, not {n:,}.")
+    raise ValueError(
+        f"The Gram matrix of {n:,} examples would take {8 * n**2 / 2**30:.1f} GiB. Fit at most "
+        f"{limit:,} of them, or use NystromNetwork or a support vector machine, which never form "
+        "it."
+    )
+
+
+def new_inputs(machine: Any, X: Inputs) -> Inputs:
+    """Return X in the form that a fitted machine's kernel takes."""
+    check_is_fitted(machine)
+    return check_inputs(machine, X, machine.kernel_, reset=False)
+
+
+def check_inputs(machine: Any, X: Inputs, kernel: Kernel | None = None, *, reset: bool) -> Inputs:
+    """Return X as the kernel takes it, or else as vectors. ``reset`` notes X's columns, in fit."""
+    if kernel is not None and kernel.takes == "strings":
+        if reset:  # strings have no columns
+            vars(machine).pop("n_features_in_", None)
+            vars(machine).pop("feature_names_in_", None)
+        if not len(strings := check_strings("X", X)):
+            raise ValueError("X holds no strings.")
+        return strings
+
+    if holds_strings(X):
+        raise ValueError(
+            "X holds strings, but this machine takes vectors. Use a kernel on strings, such as "
+            "Spectrum(3), or turn the text into vectors with TfidfVectorizer."
+        )
+    refuse_false_numbers("X", X)
+    points = X
+    if not _is_plain(X, 2):
+        points = check_array(X, "csr", dtype=np.float64, estimator=machine, input_name="X")
+    points = pairwise.check_shape(kernel, points, None if reset else machine.n_features_in_)
+    validate_data(machine, X, reset=reset, skip_check_array=True)  # the columns' number and names
+    return sparse.csr_array(points) if sparse.issparse(points) else points
+
+
+def check_targets(machine: Any, y: ArrayLike | None, n: int, target: Target) -> NDArray[Any]:
+    """Return y as an array, with a row for each of n examples."""
+    if y is None:
+        name = type(machine).__name__
+        raise ValueError(f"{name} requires y to be passed, but the target y is None.")
+    refuse_false_numbers("y", y)
+    targets: Any = dense(y)
+    if not _is_plain(targets, 1):
+        targets = check_array(plain_targets(targets), dtype=None, ensure_2d=False, input_name="y")
+        if target != "numbers":
+            targets = column_or_1d(targets, warn=True)
+    if len(targets) != n:
+        raise ValueError(f"X and y have inconsistent numbers of samples: {n} and {len(targets)}.")
+    if target != "label":
+        targets = check_finite("y", targets)
+        if np.abs(targets).max() > 1e100:
+            raise ValueError(
+                "y holds numbers beyond 1e100, which would overflow. Change its units."
+            )
+    return targets
+
+
+def find_classes(y: NDArray[Any]) -> NDArray[Any]:
+    """Return the sorted labels, of which there must be two or more."""
+    classes = np.unique(y)
+    if len(classes) > 2 or classes.dtype.kind not in "bif" or (classes % 1).any():
+        check_classification_targets(y)  # it is slow, and two whole numbers are sure to pass
+    check_two_classes(classes)
+    return classes
+
+
+def check_two_classes(y: NDArray[Any]) -> None:
+    if (y == y[0]).all():
+        raise ValueError(
+            "A classifier needs two classes of positive weight, but y holds only one class: "
+            f"{y.tolist()[0]!r}."
+        )
+
+
+def _is_plain(values: Any, ndim: int) -> bool:
+    """Whether scikit-learn's checks would return it unchanged. They are slower than a small fit."""
+    dtypes = (np.float64,) if ndim == 2 else (np.float64, np.int64, np.bool_)
+    if type(values) is not np.ndarray or values.ndim != ndim or values.dtype not in dtypes:
+        return False
+    return bool(values.size and np.isfinite(values).all())

@@ -1,0 +1,1 @@
+"""What several machines share: the function f + b, the duals, and the vote among classes."""

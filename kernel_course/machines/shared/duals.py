@@ -1,0 +1,82 @@
+"""Between a machine and the box QP: the size of the box, and from solutions back to attributes."""
+
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_course._checks import check_number
+from kernel_course._types import Array, Rows
+from kernel_course.kernels.proofs import is_proved
+from kernel_course.losses import Loss
+from kernel_course.machines.checks.definiteness import warn_not_convex
+from kernel_course.machines.checks.inputs import Sample
+from kernel_course.machines.shared.base import Machine, per_problem, store_function
+from kernel_course.solvers.box_qp import BoxQP, BoxQPSolution
+
+
+class Answer(NamedTuple):
+    """A solution on some rows of the sample, with the machine's offset and its sum of losses."""
+
+    solution: BoxQPSolution
+    rows: Rows
+    b: float
+    loss: float
+
+
+class Dual(NamedTuple):
+    """The dual of a loss on some rows of the sample. ``shift`` was subtracted from the targets."""
+
+    qp: BoxQP
+    loss: Loss
+    rows: Rows
+    weights: Array
+    shift: float = 0.0
+
+    def answer(self, solution: BoxQPSolution) -> Answer:
+        losses = self.loss.value(self.qp.y, solution.Kc + solution.b)
+        return Answer(solution, self.rows, solution.b + self.shift, float(self.weights @ losses))
+
+
+def check_lam(lam: object) -> float:
+    if isinstance(lam, Real) and 0 <= float(lam) < 1e-100:
+        raise ValueError(
+            f"lam must be at least 1e-100 for a support vector machine, but it is {lam}. "
+            "For a hard margin, take small values such as lam=1e-6 and tol=1e-9."
+        )
+    return check_number("lam", lam)
+
+
+def objectives(
+    sample: Sample, answers: list[Answer], lam: float, convex: bool
+) -> tuple[Array, Array, Array]:
+    """Return each answer's ‖f‖², its objective P = loss + λ‖f‖², and its duality gap P − 2λD."""
+    solutions = [answer.solution for answer in answers]
+    norm_squared = np.array([solution.c @ solution.Kc for solution in solutions])
+    # The test before the fit saw only some of the points.
+    if convex and not is_proved(sample.kernel) and any(s.indefinite for s in solutions):
+        warn_not_convex(f"it gives ‖f‖² = {norm_squared.min():.3g}")
+        convex = False
+    P = np.array([answer.loss for answer in answers]) + lam * norm_squared
+    D = np.array([solution.dual if convex else -np.inf for solution in solutions])
+    return norm_squared, P, P - 2 * lam * D
+
+
+def store_answers(
+    machine: Machine,
+    sample: Sample,
+    answers: list[Answer],
+    lam: float,
+    convex: bool,
+    c: Array | None = None,
+) -> None:
+    """Give the machine its fitted attributes. The coefficients are the answers', unless given."""
+    if c is None:
+        c = np.zeros((len(sample.y), len(answers)))
+        for column, answer in enumerate(answers):
+            c[answer.rows, column] = answer.solution.c
+    norm_squared, P, gap = objectives(sample, answers, lam, convex)
+    single = len(answers) == 1
+    machine.objective_, machine.duality_gap_ = per_problem(P, single), per_problem(gap, single)
+    machine.n_iter_ = sum(answer.solution.steps for answer in answers)
+    store_function(machine, sample, c, [answer.b for answer in answers], norm_squared, single)
