@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.installed
-NOTEBOOKS ?= book
 
 .PHONY: book test lab benchmark lock
 
@@ -13,7 +12,7 @@ test: $(READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest -n auto --maxprocesses 4 kernel_course tests $(NOTEBOOKS)
+	$(BIN)/pytest -n auto --maxprocesses 4 kernel_course tests book
 
 lab: $(READY)
 	$(BIN)/jupyter-lab book

@@ -24,13 +24,13 @@ EDITED = ["applications/18_objects_in_images", "methods/09_support_vector_classi
 
 
 def time_builds(root: Path) -> None:
-    def build(label: str, goal: int) -> None:
+    def build(label: str) -> None:
         start, program = time.perf_counter(), Path(sys.executable).with_name("kernel-course")
         subprocess.run([program, "build", root], stdout=sys.stderr, check=True)
-        print(f"{label}: {time.perf_counter() - start:.0f} s (goal: {goal} s)", flush=True)
+        print(f"{label}: {time.perf_counter() - start:.0f} s", flush=True)
 
     copy_book(root)
-    build("Cold build", 480)
+    build("Cold build")
     for name in EDITED:
         # The chapter runs again, and all its sections and theorems are renumbered.
         path = root / f"book/{name}.ipynb"
@@ -38,10 +38,10 @@ def time_builds(root: Path) -> None:
         first = f"## More\n\n```{{prf:theorem}}\n:label: more-{path.stem}\nTrue.\n```"
         notebook.cells[1:1] = [nbformat.v4.new_markdown_cell(first), nbformat.v4.new_code_cell("1")]
         nbformat.write(notebook, path)
-        build(f"Rebuild after new code, a section and a theorem in {path.stem}", 60)
+        build(f"Rebuild after new code, a section and a theorem in {path.stem}")
     notebook.cells[1].source += "\n\nNew words."
     nbformat.write(notebook, path)
-    build(f"Rebuild after new words in {path.stem}", 60)
+    build(f"Rebuild after new words in {path.stem}")
 
 
 def time_sliders(path: Path) -> list[float]:
@@ -84,7 +84,7 @@ def main() -> None:
     for path, times in zip(chapters, results, strict=True):
         print(path.stem, *(f"{1000 * seconds:.0f}" for seconds in times))
     times = [1000 * seconds for chapter in results for seconds in chapter]
-    print(f"Median of {len(times)} explorers: {median(times):.0f} ms (goal: 200 ms)")
+    print(f"Median of {len(times)} explorers: {median(times):.0f} ms")
     print(f"Over 200 ms: {sum(t > 200 for t in times)}; the slowest takes {max(times):.0f} ms")
 
 

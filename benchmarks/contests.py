@@ -141,30 +141,24 @@ def fit_linear(p: Problem) -> Contest:
     return Contest(partial(ours.fit, p.X, p.y), partial(theirs.fit, p.X, p.y), answer)
 
 
-# The name of a row, the speed-up that it aims at, and its contest.
-CONTESTS: dict[str, tuple[float | None, Callable[[], Contest]]] = {
-    "Fit, 200 points in the plane": (2, lambda: fit_svm(problems.noisy(200, d=2))),
-    "Fit, digits, odd against even": (3, lambda: fit_svm(problems.digits())),
-    "Fit, digits, ten classes": (2, lambda: fit_svm(problems.digits(ten_classes=True))),
-    "Fit, MNIST 5,000": (10, lambda: fit_svm(problems.mnist())),
-    "Fit, MNIST, against intelex": (2, lambda: fit_against_intelex(problems.mnist(), np.float64)),
-    "Fit, 20,000 noisy points": (10, lambda: fit_svm(problems.noisy(20_000))),
-    "Fit, SVR, 10,000 diamonds": (10, lambda: fit_svm(problems.diamonds(10_000), SVR, epsilon=0.1)),
-    "Predict, noisy points": (20, lambda: predict(problems.noisy(5000), 20_000)),
-    "Predict, digits": (20, lambda: predict(problems.digits(), 20_000)),
-    "Predict, MNIST": (20, lambda: predict(problems.mnist(), 5000)),
-    "SVM, 20 λ × 5 folds, digits": (50, lambda: svm_search(problems.digits())),
-    "Ridge, 30 λ, digits": (15, lambda: ridge_search(problems.digits())),
-    "Nyström, 200,000 flights": (5, lambda: nystrom(problems.flights(200_000), 1000)),
-    "Hard: MNIST, intelex in float32": (
-        None,
-        lambda: fit_against_intelex(problems.mnist(), np.float32),
-    ),
-    "Hard: 3,000 noisy points, C = 100": (
-        None,
-        lambda: fit_svm(replace(problems.noisy(3000), lam=0.005)),
-    ),
-    "Hard: linear, against LinearSVC": (None, lambda: fit_linear(problems.noisy(20_000))),
+# The name of a row, and its contest.
+CONTESTS: dict[str, Callable[[], Contest]] = {
+    "Fit, 200 points in the plane": lambda: fit_svm(problems.noisy(200, d=2)),
+    "Fit, digits, odd against even": lambda: fit_svm(problems.digits()),
+    "Fit, digits, ten classes": lambda: fit_svm(problems.digits(ten_classes=True)),
+    "Fit, MNIST 5,000": lambda: fit_svm(problems.mnist()),
+    "Fit, MNIST, against intelex": lambda: fit_against_intelex(problems.mnist(), np.float64),
+    "Fit, 20,000 noisy points": lambda: fit_svm(problems.noisy(20_000)),
+    "Fit, SVR, 10,000 diamonds": lambda: fit_svm(problems.diamonds(10_000), SVR, epsilon=0.1),
+    "Predict, noisy points": lambda: predict(problems.noisy(5000), 20_000),
+    "Predict, digits": lambda: predict(problems.digits(), 20_000),
+    "Predict, MNIST": lambda: predict(problems.mnist(), 5000),
+    "SVM, 20 λ × 5 folds, digits": lambda: svm_search(problems.digits()),
+    "Ridge, 30 λ, digits": lambda: ridge_search(problems.digits()),
+    "Nyström, 200,000 flights": lambda: nystrom(problems.flights(200_000), 1000),
+    "Hard: MNIST, intelex in float32": lambda: fit_against_intelex(problems.mnist(), np.float32),
+    "Hard: 3,000 noisy points, C = 100": lambda: fit_svm(replace(problems.noisy(3000), lam=0.005)),
+    "Hard: linear, against LinearSVC": lambda: fit_linear(problems.noisy(20_000)),
 }
 
 # Our side alone, at n and at 10n.

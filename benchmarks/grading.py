@@ -128,7 +128,7 @@ def _race(folder: Path, name: str, students: int) -> None:
             for s in sound
         )
     print(f"nbgrader on the sound ones: {their_time:.0f} s, the same scores for {same}")
-    print(f"Speed-up: {their_time / our_time:.2f}× (goal: 1.6×)")
+    print(f"Speed-up: {their_time / our_time:.2f}×")
     sys.exit(right < students or same < len(sound))
 
 

@@ -28,7 +28,6 @@ def main() -> None:
     print(f"{platform.machine()}, Python {platform.python_version()},", ", ".join(libraries))
     _header(
         "Work",
-        "Goal",
         "Ours",
         "Peer",
         "1 thread",
@@ -58,9 +57,7 @@ def _contest(name: str, seconds: float) -> list[str]:
     (ours, theirs), answers = in_fresh_process(_race, name, 1, seconds)
     (ours_2, theirs_2), _ = in_fresh_process(_race, name, 2, seconds)
     memory = (in_fresh_process(_memory, name, side) for side in ("ours", "theirs"))
-    goal = CONTESTS[name][0]
     return [
-        f"{goal}×" if goal else "",
         *(_duration(t) for t in (ours, theirs)),
         *(
             f"{ratio:.2f}×" if ratio < 1 else f"{ratio:.1f}×"
@@ -73,14 +70,14 @@ def _contest(name: str, seconds: float) -> list[str]:
 
 def _race(name: str, threads: int, seconds: float) -> tuple[list[float], list[float]]:
     _warm_up(name, threads)
-    contest = CONTESTS[name][1]()
+    contest = CONTESTS[name]()
     times, results = race([contest.ours, contest.theirs], seconds)
     return times, [contest.answer(result) for result in results]
 
 
 def _memory(name: str, side: str) -> float:
     _warm_up(name, 1)
-    return peak_megabytes(getattr(CONTESTS[name][1](), side))
+    return peak_megabytes(getattr(CONTESTS[name](), side))
 
 
 def _growth(name: str, n: int) -> tuple[str, str]:

@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from numbers import Real
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs, NDArray
 
 
 def warn(message: str, category: type[Warning]) -> None:
@@ -66,7 +65,7 @@ def refuse_false_numbers(name: str, values: object) -> None:
 
 
 def plain_targets(y: ArrayLike) -> ArrayLike:
-    """Refuse a gap among labels, which NumPy would turn into the label "nan"; unbox numbers."""
+    """Return y as all numbers or all strings. NumPy would turn a gap into the label "nan"."""
     if y is None or np.asarray(y).dtype.kind not in "OU":
         return y
     entries = np.asarray(y, dtype=object)
@@ -96,9 +95,11 @@ def check_finite(name: str, values: ArrayLike) -> Array:
     return array
 
 
-def check_points(name: str, points: ArrayLike) -> Array:
-    """Return ``points`` as a matrix of finite floats with one point in each row."""
+def check_points(name: str, points: ArrayLike, d: int | None = None) -> Array:
+    """Return ``points`` as a matrix of finite floats: one point in each row, of d features."""
     X = check_finite(name, points)
+    if d is not None and X.shape[1:] != (d,):
+        raise ValueError(f"{name} must have shape (points, {d}), but its shape is {X.shape}.")
     if X.ndim != 2:
         raise ValueError(
             f"{name} must have shape (points, features), but its shape is {X.shape}. "
@@ -116,6 +117,14 @@ def check_vectors(name: str, points: Inputs) -> Inputs:
     if X.ndim != 2:
         raise ValueError(f"{name} must have shape (points, features), but its shape is {X.shape}.")
     return X.astype(np.float64, copy=False)
+
+
+def check_one_each(name: str, values: ArrayLike, n: int) -> Array:
+    """Return a vector. A column would broadcast against y, and give a wrong mean in silence."""
+    array = check_finite(name, values)
+    if array.shape not in ((n,), (n, 1)):
+        raise ValueError(f"{name} must have shape ({n},), but its shape is {array.shape}.")
+    return array.ravel()
 
 
 def check_strings(name: str, strings: Inputs) -> NDArray[np.object_]:

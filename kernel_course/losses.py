@@ -9,17 +9,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import erfcx, expit, log_ndtr
 
-from kernel_course._checks import (
-    check_events,
-    check_finite,
-    check_fraction,
-    check_number,
-    check_signs,
-)
-from kernel_course._types import Array
+from kernel_course import _checks
+from kernel_course._types import Array, ArrayLike
 
 __all__ = [
     "Absolute",
@@ -94,7 +87,7 @@ class Loss(ABC):
         return f"{type(self).__name__}({settings})"
 
     def _checked(self, y: ArrayLike, f: ArrayLike) -> tuple[Array, Array]:
-        y, f = check_loss_targets(self, y), check_finite("f", f)
+        y, f = check_loss_targets(self, y), _checks.check_finite("f", f)
         target = y[:, 0] if self.columns > 1 else y
         # NumPy would broadcast a column against a row and price every pair, in silence.
         if target.ndim and f.ndim and target.shape != f.shape:
@@ -106,13 +99,13 @@ class Loss(ABC):
 
 def check_loss_targets(loss: Loss, y: ArrayLike) -> Array:
     """Return y as an array, if it has the columns and the labels that the loss needs."""
-    y = check_finite("y", y)
+    y = _checks.check_finite("y", y)
     if loss.columns > 1 and (y.ndim != 2 or y.shape[1] != loss.columns):
         raise ValueError(f"{loss} needs y of shape (n, {loss.columns}), but it has {y.shape}.")
     if loss.takes_labels:
-        check_signs(y[:, 0] if loss.columns > 1 else y, needed_by=loss)
+        _checks.check_signs(y[:, 0] if loss.columns > 1 else y, needed_by=loss)
     if isinstance(loss, CensoredSquare):
-        check_events(y[:, 1])
+        _checks.check_events(y[:, 1])
     return y
 
 
@@ -148,7 +141,7 @@ class EpsilonInsensitive(Loss):
     lipschitz = 1.0
 
     def __post_init__(self) -> None:
-        check_number("epsilon", self.epsilon, zero_allowed=True)
+        _checks.check_number("epsilon", self.epsilon, zero_allowed=True)
 
     def value(self, y: Array, f: Array) -> Array:
         return np.maximum(np.abs(y - f) - self.epsilon, 0.0)
@@ -167,7 +160,7 @@ class Pinball(Loss):
     q: float = 0.5
 
     def __post_init__(self) -> None:
-        check_fraction("q", self.q)
+        _checks.check_fraction("q", self.q)
         object.__setattr__(self, "lipschitz", max(self.q, 1 - self.q))  # the class is frozen
 
     def value(self, y: Array, f: Array) -> Array:
@@ -196,7 +189,7 @@ class CensoredSquare(Loss):
     columns = 2
 
     def __post_init__(self) -> None:
-        check_number("tau", self.tau, zero_allowed=True)
+        _checks.check_number("tau", self.tau, zero_allowed=True)
 
     def value(self, y: Array, f: Array) -> Array:
         r, tau = y[:, 0] - f, self.tau

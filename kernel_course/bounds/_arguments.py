@@ -5,10 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from kernel_course._checks import check_finite, refuse_false_numbers
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike, NDArray
 
 Numbers = float | Array  # a float if every argument was a single number
 Counts = int | NDArray[np.int64]

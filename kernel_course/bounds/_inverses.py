@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.bounds._arguments import Counts, plain, require
 
 _MOST_EXAMPLES = 2**53  # beyond this a float cannot tell n from n + 1

@@ -1,10 +1,9 @@
 """Bounds from counting errors on examples that the classifier has not used."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import betaincc, betainccinv, betaln, roots_laguerre
 
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.bounds._arguments import Counts, Numbers, checked, plain, require
 from kernel_course.bounds._inverses import least_n, upper_inverse
 

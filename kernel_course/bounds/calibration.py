@@ -1,10 +1,9 @@
 """From the excess risk under a convex surrogate to the excess 0-1 risk (chapter 4)."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import xlog1py
 
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.bounds._arguments import Numbers, checked, plain
 from kernel_course.bounds._inverses import upper_inverse
 from kernel_course.losses import Hinge, Logistic, Loss, Square

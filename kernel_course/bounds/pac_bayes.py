@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.bounds._arguments import Numbers, checked, plain
 from kernel_course.bounds._inverses import upper_inverse
 
@@ -43,10 +42,9 @@ def pac_bayes_risk(
 
 
 class MarginCertificate(NamedTuple):
-    """Bounds on the 0-1 risk of sign f and of its randomised version, and the μ that gave them."""
+    """A bound on the 0-1 risk of sign f, and the μ that gave it."""
 
     risk: float
-    randomised_risk: float
     mu: float
 
 
@@ -70,13 +68,7 @@ def pac_bayes_margin_risk(
     Ambroladze, Parrado-Hernández and Shawe-Taylor (2006), Tighter PAC-Bayes bounds.
     """
     (gamma,) = checked(normalised_margins=normalised_margins)
-    if gamma.ndim != 1 or gamma.size == 0:
-        raise ValueError(
-            f"normalised_margins must hold one number an example, but has shape {gamma.shape}."
-        )
     level, eta, cos = checked(delta=delta, prior_norm=prior_norm, cosine=cosine)
-    if level.ndim:
-        raise ValueError("delta, prior_norm and cosine must be single numbers.")
 
     # KL is least at μ = η cos, and q is nearly 1 once μ is 4√n beyond that.
     nearest, reach = max(float(eta * cos), 0), 4 * np.sqrt(gamma.size)
@@ -85,7 +77,7 @@ def pac_bayes_margin_risk(
     q_hat = [ndtr(-scale * gamma).mean() for scale in mu]
     KL = ((mu - eta * cos) ** 2 + eta**2 * np.maximum(1 - cos**2, 0)) / 2  # the square completed
     q = np.asarray(pac_bayes_risk(q_hat, gamma.size, KL, level))
-    return MarginCertificate(2 * float(q.min()), float(q.min()), float(mu[q.argmin()]))
+    return MarginCertificate(2 * float(q.min()), float(mu[q.argmin()]))
 
 
 def _kl(p: Array, q: Array) -> Array:

@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from kernel_course._checks import check_finite, check_fraction, check_number, check_signs
+from kernel_course._checks import (
+    check_finite,
+    check_fraction,
+    check_number,
+    check_one_each,
+    check_signs,
+)
 from kernel_course._rows import count_rows
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.bounds.vc import srm_width
 
 Function = Callable[[Any], ArrayLike]
@@ -146,10 +151,10 @@ def minimise_structural_risk(
         f = fit(level, X, y)
         if not callable(f):
             raise TypeError(f"fit must return a function, such as a model's predict, not {f!r}.")
-        values = _one_each(f"f(X) at level {level!r}", f(X), len(y))
+        values = check_one_each(f"f(X) at level {level!r}", f(X), len(y))
         losses = (values >= 0) != (y > 0) if loss is None else loss(y, values)
         functions.append(f)
-        risks.append(_one_each(f"The loss at level {level!r}", losses, len(y)).mean())
+        risks.append(check_one_each(f"The loss at level {level!r}", losses, len(y)).mean())
     return Selection(levels, tuple(functions), np.array(risks), np.array(widths))
 
 
@@ -157,7 +162,7 @@ def _check_targets(X: Any, y: ArrayLike, *, signs: bool) -> Array:
     n = count_rows(X)
     if n == 0:
         raise ValueError("X holds no examples.")
-    y = _one_each("y", y, n)
+    y = check_one_each("y", y, n)
     return check_signs(y, needed_by="The 0-1 loss") if signs else y
 
 
@@ -171,11 +176,3 @@ def _check_weights(weights: ArrayLike | None, count: int) -> Array:
     if w.sum() > 1 + 1e-12:  # k weights of 1/k may round upwards
         raise ValueError(f"weights must sum to at most 1, but they sum to {w.sum():.15g}.")
     return w
-
-
-def _one_each(name: str, values: ArrayLike, n: int) -> Array:
-    """Return a vector. A column would broadcast against y, and give a wrong mean in silence."""
-    array = check_finite(name, values)
-    if array.shape not in ((n,), (n, 1)):
-        raise ValueError(f"{name} must have shape ({n},), but its shape is {array.shape}.")
-    return array.ravel()

@@ -1,9 +1,8 @@
 """The 0-1 risk of classifiers from a class of finite VC dimension, or from several (chapter 7)."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.bounds._arguments import Counts, Numbers, checked, plain, require, tail_from_log
 from kernel_course.bounds._inverses import least_n
 

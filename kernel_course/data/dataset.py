@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from numpy.typing import NDArray
-
-from kernel_course._types import Array
+from kernel_course._types import Array, NDArray
 
 
 @dataclass(frozen=True, repr=False, eq=False)

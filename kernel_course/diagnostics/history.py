@@ -5,28 +5,23 @@ from dataclasses import dataclass, replace
 from itertools import count, islice, pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from kernel_course._checks import check_count
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.gram import SymmetricGram
+from kernel_course.machines import support_vector_classifier as svc
+from kernel_course.machines import support_vector_regressor as svr
 from kernel_course.machines.checks.definiteness import gram_for_box
 from kernel_course.machines.checks.inputs import check_sample
 from kernel_course.machines.shared.duals import check_lam, objectives
-from kernel_course.machines.support_vector_classifier import (
-    SupportVectorClassifier,
-    hinge_duals,
-    labelled_sample,
-)
-from kernel_course.machines.support_vector_regressor import SupportVectorRegressor, tube_duals
 from kernel_course.solvers.box_qp import BoxQP, BoxQPSolution
 
 MAX_EXAMPLES = 2000  # the whole Gram matrix is formed
 MAX_RECORDED = 20_000_000  # examples × steps: 160 MB
 MAX_STEPS = 200_000  # each is a call from Python
 
-SVM = SupportVectorClassifier | SupportVectorRegressor
+SVM = svc.SupportVectorClassifier | svr.SupportVectorRegressor
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -89,6 +84,7 @@ def solver_history(
 
     Examples
     --------
+    >>> from kernel_course import SupportVectorClassifier
     >>> from kernel_course.kernels import Linear
     >>> svm = SupportVectorClassifier(Linear(), lam=0.5)
     >>> history = solver_history(svm, [[2, 0], [0, 1], [0, 0]], [1, 1, -1])
@@ -101,11 +97,10 @@ def solver_history(
             f"{machine!r}. For a pipeline, transform X first and pass the last step."
         )
     model, max_steps = clone(machine), check_count("max_steps", max_steps)
-    if isinstance(model, SupportVectorRegressor):
-        sample, duals = check_sample(model, X, y, sample_weight, "number"), tube_duals
+    if isinstance(model, svr.SupportVectorRegressor):
+        sample, duals = check_sample(model, X, y, sample_weight, "number"), svr.tube_duals
     else:
-        sample, model.classes_ = labelled_sample(model, X, y, sample_weight)
-        duals = hinge_duals
+        sample, duals = svc.labelled_sample(model, X, y, sample_weight), svc.hinge_duals
         if len(model.classes_) != 2:
             raise ValueError(
                 f"solver_history follows one problem, so it takes two classes, but y holds "

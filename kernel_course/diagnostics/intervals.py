@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
 from kernel_course._checks import check_count, check_fraction, warn
-from kernel_course._types import Rows, Seed
+from kernel_course._types import ArrayLike, NDArray, Rows, Seed
 
 Score = Callable[[NDArray[Any], NDArray[Any]], float]
 

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import _safe_indexing, get_tags
 
 from kernel_course._checks import check_finite, plain_targets
 from kernel_course._rows import count_rows, dense, stack
-from kernel_course._types import Array, Inputs, Rows
+from kernel_course._types import Array, ArrayLike, Inputs, NDArray, Rows
 
 LossFunction = Callable[[Array, Array], ArrayLike]
 
@@ -126,9 +125,8 @@ def measure_stability(
                 "compared. Leave it out of rows."
             )
         changes[k] = np.abs(observe(fit(keep), keep) - before).max()
-    return MeasuredStability(
-        float(changes.max()) / (1 if replacements is None else 2), changes, chosen
-    )
+    beta = float(changes.max()) / (1 if replacements is None else 2)
+    return MeasuredStability(beta, changes, chosen)
 
 
 def _seeded(estimator: BaseEstimator) -> Any:

@@ -123,10 +123,8 @@ class Explorer:
                 f"This explorer has {count} frames, and the built book takes at most "
                 f"{MAX_FRAMES}. Give its sliders fewer values."
             )
-        start, printed = (
-            tuple(s.start for s in self.sliders),
-            tuple(s.still for s in self.sliders),
-        )
+        start = tuple(s.start for s in self.sliders)
+        printed = tuple(s.still for s in self.sliders)
         frames = []
         for position in itertools.product(*(range(len(s.values)) for s in self.sliders)):
             picture, caption = self.frame(position)

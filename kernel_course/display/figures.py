@@ -30,9 +30,8 @@ def take_picture() -> Image.Image:
     figure.set_dpi(DPI)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
-    picture = Image.frombytes("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert(
-        "RGB"
-    )
+    picture = Image.frombytes("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
+    picture = picture.convert("RGB")
     picture.info["photograph"] = any(map(_is_photograph, figure.findobj(AxesImage)))
     return picture
 

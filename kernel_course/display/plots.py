@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike, NDArray
 
 from kernel_course._checks import check_points
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike, NDArray
 from kernel_course.display.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from kernel_course.machines.support_vector_classifier import SupportVectorClassifier
 from kernel_course.machines.support_vector_regressor import SupportVectorRegressor
@@ -16,7 +15,7 @@ from kernel_course.machines.support_vector_regressor import SupportVectorRegress
 
 def plot_classes(ax: Axes, X: ArrayLike, y: ArrayLike) -> None:
     """Draw two classes in the plane: the larger label as orange triangles, the other as dots."""
-    X, y = _points("plot_classes", X, features=2), np.asarray(y)
+    X, y = check_points("X", X, d=2), np.asarray(y)
     for label, marker, colour in zip(_two_labels(y), "o^", (BLUE, ORANGE), strict=True):
         ax.plot(*X[y == label].T, marker, color=colour, label=str(label))
 
@@ -46,27 +45,24 @@ def plot_cases(ax: Axes, machine: SupportVectorClassifier, X: ArrayLike, y: Arra
     Those with α = 0 are small and grey, those with 0 < α < C green and ringed, and those with
     α = C purple. The shapes are the classes, as in :func:`plot_classes`.
     """
-    X, y = _points("plot_cases", X, features=2), np.asarray(y)
+    X, y = check_points("X", X, d=2), np.asarray(y)
     labels = _two_labels(y)
-    for case, name, style in zip(
-        _cases(machine, len(X)), ("α = 0", "0 < α < C", "α = C"), _CASE_STYLES, strict=True
-    ):
+    names = "α = 0", "0 < α < C", "α = C"
+    for case, name, style in zip(_cases(machine, len(X)), names, _CASE_STYLES, strict=True):
         for label, marker, legend in zip(labels, "o^", (name, None), strict=True):
             ax.plot(*X[case & (y == label)].T, marker, label=legend, **style)
 
 
 def plot_tube(ax: Axes, machine: SupportVectorRegressor, X: ArrayLike, y: ArrayLike) -> None:
     """Draw an unweighted regression on one feature, its ε-tube, and the points by KKT case."""
-    x, y = _points("plot_tube", X, features=1)[:, 0], np.asarray(y)
+    x, y = check_points("X", X, d=1)[:, 0], np.asarray(y)
     grid = np.linspace(x.min(), x.max(), 300)
     f = machine.predict(grid[:, None])
-    ax.fill_between(
-        grid, f - machine.epsilon, f + machine.epsilon, color=BLUE, alpha=0.15, linewidth=0
-    )
+    low, high = f - machine.epsilon, f + machine.epsilon
+    ax.fill_between(grid, low, high, color=BLUE, alpha=0.15, linewidth=0)
     ax.plot(grid, f, color=BLUE)
-    for case, name, style in zip(
-        _cases(machine, len(x)), ("c = 0", "0 < |c| < C", "|c| = C"), _CASE_STYLES, strict=True
-    ):
+    names = "c = 0", "0 < |c| < C", "|c| = C"
+    for case, name, style in zip(_cases(machine, len(x)), names, _CASE_STYLES, strict=True):
         ax.plot(x[case], y[case], "o", label=name, **style)
 
 
@@ -86,13 +82,6 @@ def _cases(
     share[machine.support_] = np.abs(machine.dual_coef_) * 2 * machine.lam  # |c| / C
     on_wall = share > 1 - 1e-9
     return share == 0, (share > 0) & ~on_wall, on_wall
-
-
-def _points(caller: str, X: ArrayLike, features: int) -> Array:
-    X = check_points("X", X)
-    if X.shape[1] != features:
-        raise ValueError(f"{caller} draws X of shape (n, {features}), but X has shape {X.shape}.")
-    return X
 
 
 def _two_labels(y: NDArray[Any]) -> NDArray[Any]:

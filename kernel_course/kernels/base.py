@@ -7,12 +7,11 @@ from numbers import Real
 from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from kernel_course._checks import check_number, check_strings, check_vectors, holds_strings
 from kernel_course._rows import dense
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.pairwise import is_pairwise
 
 KernelFunction = Callable[[Inputs, Inputs], ArrayLike]

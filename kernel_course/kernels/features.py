@@ -6,13 +6,12 @@ from copy import deepcopy
 from itertools import combinations_with_replacement
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
 from kernel_course._checks import check_count, check_vectors, check_weights
 from kernel_course._psd import check_symmetric, noise_level
 from kernel_course._rows import count_rows, dense
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.base import Kernel, KernelFunction, kernel_on
 from kernel_course.kernels.gram import MAX_STORED
 from kernel_course.kernels.psd import MAX_ROWS

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
 from kernel_course._checks import check_finite
 from kernel_course._psd import asymmetry, round_off, size_of
 from kernel_course._rows import dense
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 
 MAX_ROWS = 4000  # the eigenvalues then take some ten seconds
 
@@ -54,16 +53,10 @@ def psd_check(K: ArrayLike) -> PSDReport:
     """
     if callable(K):
         raise TypeError("psd_check takes a matrix. For a kernel and inputs X, pass kernel(X).")
-    if max(getattr(K, "shape", ()), default=0) > MAX_ROWS:
-        raise ValueError(
-            f"psd_check takes at most {MAX_ROWS:,} rows, but K has shape {np.shape(K)}. "
-            "Test the Gram matrix of a sample of the inputs."
-        )
+    shape = np.shape(K)  # before any copy is made
+    if len(shape) != 2 or not 0 < shape[0] == shape[1] <= MAX_ROWS:
+        raise ValueError(f"K must be a square matrix of at most {MAX_ROWS:,} rows, not {shape}.")
     matrix = check_finite("K", dense(K))
-    if matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1] <= MAX_ROWS:
-        raise ValueError(
-            f"K must be a square matrix of 1 to {MAX_ROWS:,} rows, but its shape is {matrix.shape}."
-        )
     single = np.asarray(dense(K)).dtype == np.float32
     slack = round_off(size_of(matrix), np.float32 if single else np.float64)
     is_symmetric = bool(asymmetry(matrix) <= slack)

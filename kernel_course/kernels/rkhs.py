@@ -8,12 +8,11 @@ from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from kernel_course._checks import check_finite
 from kernel_course._psd import round_off
 from kernel_course._rows import distinct_rows, stack
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.base import Kernel, KernelFunction, check_points_for, kernel_on
 from kernel_course.kernels.gram import KernelGram
 from kernel_course.kernels.pairwise import is_pairwise

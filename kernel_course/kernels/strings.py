@@ -27,11 +27,6 @@ class _Counting(Kernel):
     def _counts(self, X: Inputs, Z: Inputs) -> tuple[Inputs, Inputs]: ...
 
 
-def count_words(kernel: _Counting, X: Inputs, Z: Inputs) -> tuple[Inputs, Inputs]:
-    """Return the feature vectors of X and of Z, whose inner products are the kernel's values."""
-    return kernel._counts(X, Z)
-
-
 class Spectrum(_Counting):
     """The k-spectrum kernel, ``K(x, z) = Σᵤ #u(x) #u(z)``.
 

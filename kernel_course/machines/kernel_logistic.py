@@ -1,31 +1,23 @@
 """The machine with the logistic loss (chapter 13)."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_expit, softmax
-from sklearn.base import ClassifierMixin
 
 from kernel_course._checks import check_number
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.gram import KernelGram
 from kernel_course.machines.checks.definiteness import gram_matrix
 from kernel_course.machines.checks.inputs import MAX_FACTORISED, check_sample, find_classes
-from kernel_course.machines.shared.base import (
-    KernelLike,
-    Machine,
-    evaluate,
-    per_problem,
-    store_function,
-)
-from kernel_course.machines.shared.one_against_one import winners
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate, per_problem, store
+from kernel_course.machines.shared.votes import Classifier
 from kernel_course.solvers.newton import solve_logistic
 
 
 @dataclass(eq=False, repr=False)
-class KernelLogistic(ClassifierMixin, Machine):
+class KernelLogistic(Classifier, Machine):
     """Kernel logistic regression. With labels ±1 it minimises::
 
         Σ wᵢ ln(1 + exp(−yᵢ (f(xᵢ) + b))) + λ‖f‖²
@@ -73,7 +65,7 @@ class KernelLogistic(ClassifierMixin, Machine):
             sign = np.where(sample.y == positive, 1.0, -1.0)
             fits.append(solve_logistic(K, sign, sample.weights, lam, offset=self.offset))
         c, b = np.column_stack([fit.c for fit in fits]), [fit.b for fit in fits]
-        store_function(self, sample, c, b, [fit.c @ fit.Kc for fit in fits], single)
+        store(self, sample, c, b, [fit.c @ fit.Kc for fit in fits], single)
         self.objective_ = per_problem([fit.objective for fit in fits], single)
         self.duality_gap_ = per_problem([fit.gap for fit in fits], single)
         self.n_iter_ = sum(fit.steps for fit in fits)
@@ -87,8 +79,3 @@ class KernelLogistic(ClassifierMixin, Machine):
         """Return the probability of each class, in the order of ``classes_``."""
         f = self.decision_function(X)
         return softmax(log_expit(np.column_stack([-f, f]) if f.ndim == 1 else f), axis=1)
-
-    def predict(self, X: Inputs) -> NDArray[Any]:
-        """Return the most probable label for each row of X."""
-        scores = self.decision_function(X)
-        return self.classes_[winners(scores)]

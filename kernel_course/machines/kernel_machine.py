@@ -4,24 +4,17 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from kernel_course._checks import check_count, check_number, check_weights, warn
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.gram import KernelGram
 from kernel_course.losses import Loss, Square, check_loss_targets
+from kernel_course.machines.checks import inputs
 from kernel_course.machines.checks.convexity import check_convex, check_loss
 from kernel_course.machines.checks.definiteness import gram_matrix
-from kernel_course.machines.checks.inputs import (
-    MAX_FACTORISED,
-    Target,
-    check_sample,
-    check_targets,
-    check_two_classes,
-)
-from kernel_course.machines.shared.base import KernelLike, Machine, evaluate, store_function
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate, store
 from kernel_course.solvers.duality_gap import Solution
 from kernel_course.solvers.multipliers import ConvexProblem
 from kernel_course.solvers.norm_ball import solve_in_ball
@@ -92,7 +85,9 @@ class KernelMachine(RegressorMixin, Machine):
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X. y is a vector, or a matrix if the loss declares ``columns``."""
-        sample = check_sample(self, X, y, sample_weight, self._target(), limit=MAX_FACTORISED)
+        sample = inputs.check_sample(
+            self, X, y, sample_weight, self._target(), limit=inputs.MAX_FACTORISED
+        )
         lam, tol = check_number("lam", self.lam), check_number("tol", self.tol)
         max_iter = check_count("max_iter", self.max_iter)
         radius = None if self.norm is None else check_number("norm", self.norm)
@@ -100,7 +95,7 @@ class KernelMachine(RegressorMixin, Machine):
             raise ValueError(f"Give lam or norm, not both: they are {lam:g} and {radius:g}.")
         loss = self._loss_on(sample.y, sample.weights)
         if loss.loss.takes_labels and self.offset:
-            check_two_classes(loss.targets)  # with one class, b would run away
+            inputs.check_two_classes(loss.targets)  # with one class, b would run away
 
         with np.errstate(all="ignore"):  # a loss may overflow far from the fit
             check_convex(loss, loss.targets)
@@ -110,7 +105,7 @@ class KernelMachine(RegressorMixin, Machine):
             check_convex(loss, K @ fit.c + fit.b)
         if not (fit.relative_gap <= tol and fit.relative_hidden <= max(tol, MOST_HIDDEN)):
             self._warn_unfinished(fit, problem.steps)
-        store_function(self, sample, fit.c[:, None], fit.b, fit.norm**2, single=True)
+        store(self, sample, fit.c[:, None], fit.b, fit.norm**2, single=True)
         self.objective_, self.duality_gap_ = fit.objective, fit.gap + fit.hidden
         self.lam_, self.n_iter_ = fit.lam, problem.steps
         return self
@@ -126,13 +121,13 @@ class KernelMachine(RegressorMixin, Machine):
         """
         p = self.predict(X)
         weights = check_weights(sample_weight, len(p))
-        loss = self._loss_on(check_targets(self, y, len(p), self._target()), weights)
+        loss = self._loss_on(inputs.check_targets(self, y, len(p), self._target()), weights)
         with np.errstate(all="ignore"):
             baseline = weights @ loss.value(np.full(len(p), loss.best_constant()))
         saved = baseline - weights @ loss.value(p)
         return float(saved / abs(baseline) if baseline else saved == 0)
 
-    def _target(self) -> Target:
+    def _target(self) -> inputs.Target:
         return "numbers" if getattr(self.loss, "columns", 1) > 1 else "number"
 
     def _loss_on(self, y: Array, weights: Array) -> SampleLoss:

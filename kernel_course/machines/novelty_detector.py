@@ -5,11 +5,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 
 from kernel_course._checks import check_number
-from kernel_course._types import Array, Inputs, Rows
+from kernel_course._types import Array, ArrayLike, Inputs, NDArray, Rows
 from kernel_course.kernels.gram import Gram
 from kernel_course.machines.checks.definiteness import gram_for_box
 from kernel_course.machines.checks.inputs import check_sample

@@ -4,23 +4,16 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_random_state
 
 from kernel_course._checks import check_count, check_number
-from kernel_course._types import Array, Inputs
-from kernel_course.kernels.fast.shortcuts import fast_gram
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.pairwise import is_pairwise
+from kernel_course.kernels.shortcuts import fast_gram
 from kernel_course.machines.checks.definiteness import gram_matrix
 from kernel_course.machines.checks.inputs import check_sample
-from kernel_course.machines.shared.base import (
-    KernelLike,
-    Machine,
-    evaluate,
-    per_problem,
-    store_function,
-)
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate, per_problem, store
 from kernel_course.solvers.nystrom import Features, solve_nystrom
 
 MAX_EXAMPLES = 100_000_000
@@ -93,7 +86,7 @@ class NystromNetwork(MultiOutputMixin, RegressorMixin, Machine):
         Y, single = sample.y.reshape(len(sample.y), -1), sample.y.ndim == 1
         shift = np.average(Y, axis=0, weights=sample.weights) if self.offset else 0.0
         fit = solve_nystrom(Phi, Y - shift, sample.weights, lam, tol, order)
-        store_function(self, centres, fit.c, fit.b + shift, fit.norm_squared, single)
+        store(self, centres, fit.c, fit.b + shift, fit.norm_squared, single)
         self.objective_, self.n_iter_ = per_problem(fit.objective, single), fit.passes
         return self
 

@@ -4,11 +4,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from kernel_course._checks import check_finite, check_fraction, check_weights
-from kernel_course._types import Array, Inputs, Rows
+from kernel_course._types import Array, ArrayLike, Inputs, Rows
 from kernel_course.kernels.gram import Gram, SymmetricGram
 from kernel_course.losses import Hinge
 from kernel_course.machines.checks.definiteness import gram_for_box

@@ -1,24 +1,23 @@
 """Explicit features whose inner product is near a kernel (chapter 14)."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import check_random_state
 
 from kernel_course._checks import check_count, check_number
 from kernel_course._types import Array, Inputs
 from kernel_course.kernels import Gaussian, Laplace, median_heuristic
-from kernel_course.machines.checks.inputs import check_inputs
-from kernel_course.machines.shared.base import with_own_kernel
+from kernel_course.machines.checks.inputs import check_inputs, new_inputs
+from kernel_course.machines.shared.base import Machine
 
 MAX_ENTRIES = 2**29  # of the frequencies, or of one result: 4 GiB
 
 
 @dataclass(eq=False, repr=False)
-class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Machine):
     """Maps x to m features ``Φⱼ(x) = √(2/m) cos(ωⱼ·x + θⱼ)``, with ``E Φ(x)·Φ(z) = K(x, z)``.
 
     Each phase θⱼ is uniform, and each frequency ωⱼ is drawn from the kernel's Fourier transform
@@ -56,7 +55,7 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
 
     def fit(self, X: Inputs, y: object = None) -> Self:
         """Draw the frequencies. Of X, only its width is used, unless ``kernel`` is None."""
-        self.__dict__.pop("phases_", None)
+        self.__dict__.pop("kernel_", None)
         if self.kernel is not None and type(self.kernel) not in (Gaussian, Laplace):
             raise ValueError(
                 "RandomFourierFeatures needs the kernel's Fourier transform, and knows those of "
@@ -78,8 +77,7 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
 
     def transform(self, X: Inputs) -> Array:
         """Return Φ(x) for each row of X."""
-        check_is_fitted(self, "phases_")
-        points, m = check_inputs(self, X, reset=False), len(self.phases_)
+        points, m = new_inputs(self, X), len(self.phases_)
         _check_size(points.shape[0], m, "Lower n_features, or transform the rows in batches.")
         features = points @ self.frequencies_
         features += self.phases_
@@ -87,19 +85,9 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
         features *= np.sqrt(2 / m)
         return features
 
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters. ``kernel__sigma`` changes a copy of the kernel."""
-        super().set_params(**with_own_kernel(self.kernel, params))
-        return self
-
     @property
     def _n_features_out(self) -> int:
         return len(self.phases_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
 
 
 def _check_size(rows: int, m: int, advice: str) -> None:

@@ -4,31 +4,19 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin, clone
 
 from kernel_course._checks import check_number
 from kernel_course._rows import dense
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.gram import KernelGram
 from kernel_course.kernels.pairwise import diagonal
 from kernel_course.kernels.proofs import needs_plane
 from kernel_course.losses import Square
 from kernel_course.machines.checks.definiteness import gram_matrix, plane
 from kernel_course.machines.checks.inputs import MAX_FACTORISED, Sample, check_sample, new_inputs
-from kernel_course.machines.shared.base import (
-    KernelLike,
-    Machine,
-    evaluate,
-    per_problem,
-    store_function,
-)
-from kernel_course.solvers.least_squares import (
-    MAX_DIAGONALISED,
-    SMALL_LAMBDA,
-    LeastSquares,
-    too_many_to_diagonalise,
-)
+from kernel_course.machines.shared.base import KernelLike, Machine, evaluate, per_problem, store
+from kernel_course.solvers.least_squares import MAX_DIAGONALISED, LeastSquares, check_lam_suffices
 
 
 @dataclass(eq=False, repr=False)
@@ -74,14 +62,14 @@ class RegularizationNetwork(MultiOutputMixin, RegressorMixin, Machine):
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X. y is a vector, or a matrix with a column for each output."""
-        sample = network_sample(self, X, y, sample_weight)
+        sample = _sample(self, X, y, sample_weight)
         lam = check_number("lam", self.lam, zero_allowed=True)
         store_solution(self, sample, factorise(sample, self.offset, lam), lam)
         return self
 
     def predict(self, X: Inputs) -> Array:
         """Return f(x) + b for each row of X."""
-        return network_values(self, X)
+        return values_at(self, X)
 
     def leave_one_out_residuals(
         self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -92,7 +80,7 @@ class RegularizationNetwork(MultiOutputMixin, RegressorMixin, Machine):
         not be fitted, and is not changed. With ``kernel=None``, σ is chosen once, from all rows.
         """
         machine = clone(self)
-        sample = network_sample(machine, X, y, sample_weight)
+        sample = _sample(machine, X, y, sample_weight)
         lam = check_number("lam", self.lam, zero_allowed=True)
         system = factorise(sample, self.offset, lam)
         left_out = leave_one_out(sample, system, lam)
@@ -105,24 +93,15 @@ class RegularizationNetwork(MultiOutputMixin, RegressorMixin, Machine):
         return residuals
 
 
-def network_sample(
-    machine: Machine,
-    X: Inputs,
-    y: ArrayLike,
-    weights: ArrayLike | None,
-    limit: int = MAX_FACTORISED,
-) -> Sample:
-    """Check the arguments of ``fit``."""
-    return check_sample(machine, X, y, weights, "numbers", limit=limit, fits_plane=True)
+def _sample(machine: Machine, X: Inputs, y: ArrayLike, weights: ArrayLike | None) -> Sample:
+    return check_sample(machine, X, y, weights, "numbers", limit=MAX_FACTORISED, fits_plane=True)
 
 
 def factorise(sample: Sample, offset: bool, lam: float | None) -> LeastSquares:
     """Return the system (K + λI) c + Pd = y, ready to be solved: for this λ, or else for any."""
     P = _unpenalised(sample, offset)
     if len(P) > MAX_DIAGONALISED and lam is not None:  # refuse it before K is formed
-        trace = float(sample.weights @ diagonal(sample.kernel, sample.X))
-        if lam <= SMALL_LAMBDA * trace:
-            raise too_many_to_diagonalise(len(P), trace)
+        check_lam_suffices(len(P), lam, float(sample.weights @ diagonal(sample.kernel, sample.X)))
     return LeastSquares(gram_matrix(sample), sample.weights, P, lam)
 
 
@@ -134,13 +113,13 @@ def store_solution(machine: Any, sample: Sample, system: LeastSquares, lam: floa
     if len(slope):  # the plane was measured from the mean point
         b = b - dense(sample.X).mean(axis=0) @ slope
     machine.slope_ = slope[:, 0] if single else slope
-    store_function(machine, sample, fit.c, b, (fit.c * fit.Kc).sum(axis=0), single)
+    store(machine, sample, fit.c, b, (fit.c * fit.Kc).sum(axis=0), single)
     loss = sample.weights @ Square()(Y, fit.Kc + system.P @ fit.d)
     machine.objective_ = per_problem(loss + lam * machine.rkhs_norm_**2, single)
     machine.duality_gap_ = per_problem(fit.gap, single)
 
 
-def network_values(machine: Any, X: Inputs) -> Array:
+def values_at(machine: Any, X: Inputs) -> Array:
     """Return f(x) + b, and with the thin-plate spline its linear function too."""
     values = evaluate(machine, X, KernelGram)
     return values + new_inputs(machine, X) @ machine.slope_ if len(machine.slope_) else values

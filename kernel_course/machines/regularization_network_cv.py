@@ -4,17 +4,11 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
-from kernel_course._types import Array, Inputs
-from kernel_course.machines.regularization_network import (
-    factorise,
-    leave_one_out,
-    network_sample,
-    network_values,
-    store_solution,
-)
+from kernel_course._types import Array, ArrayLike, Inputs
+from kernel_course.machines import regularization_network as network
+from kernel_course.machines.checks.inputs import check_sample
 from kernel_course.machines.search.grid import best_cell, kernels_to_try, lams_to_try, progress_bar
 from kernel_course.machines.search.scoring import Judge, Scoring
 from kernel_course.machines.shared.base import KernelLike, Machine
@@ -31,29 +25,17 @@ class RegularizationNetworkCV(MultiOutputMixin, RegressorMixin, Machine):
 
     Parameters
     ----------
-    kernel : Kernel, function or None
-        None means a Gaussian. Without ``sigmas``, its σ is the median distance between points.
-    lams : list of floats ≥ 0, or None
-        The values of λ. None means 11 from 0.001 to 100.
-    sigmas : list of floats > 0, or None
-        The values of the kernel's ``sigma``. None leaves the kernel as it is.
+    kernel, lams, sigmas, offset, progress
+        As for ``SupportVectorClassifierCV``, but a λ may be 0.
     scoring : str, scorer or None
         As for ``GridSearchCV``, applied once to all n predictions. None means R².
-    offset : bool
-        Whether to fit the unpenalised constant b.
-    progress : bool
-        Whether a search that lasts over two seconds shows a progress bar.
 
     Attributes
     ----------
-    lam_, kernel_ : float, Kernel
-        The choice. The other attributes of ``RegularizationNetwork`` describe its fit.
-    lams_ : ndarray
-        The values of λ that were tried.
+    lam_, kernel_, lams_, best_score_
+        As for ``SupportVectorClassifierCV``. Those of ``RegularizationNetwork`` describe the fit.
     cv_scores_ : ndarray
         The scores, with a row for each σ and a column for each λ.
-    best_score_ : float
-        The chosen one. Being the best of many, it is too hopeful an estimate for new data.
 
     Examples
     --------
@@ -75,16 +57,18 @@ class RegularizationNetworkCV(MultiOutputMixin, RegressorMixin, Machine):
 
         Weights count in the scores too. A row of weight 2 is left out whole, unlike two copies.
         """
-        sample = network_sample(self, X, y, sample_weight, limit=MAX_DIAGONALISED)
+        sample = check_sample(
+            self, X, y, sample_weight, "numbers", limit=MAX_DIAGONALISED, fits_plane=True
+        )
         lams, kernels = lams_to_try(self.lams), kernels_to_try(sample.kernel, self.sigmas)
         judge, everyone = Judge(self.scoring, sample, None), np.arange(len(sample.y))
 
         scores = np.empty((len(kernels), len(lams)))
         with progress_bar(scores.size, self.progress) as bar:
             for row, kernel in enumerate(kernels):
-                system = factorise(replace(sample, kernel=kernel), self.offset, lam=None)
+                system = network.factorise(replace(sample, kernel=kernel), self.offset, lam=None)
                 for column, lam in enumerate(lams):
-                    residuals = leave_one_out(sample, system, lam)
+                    residuals = network.leave_one_out(sample, system, lam)
                     scores[row, column] = judge.score(everyone, sample.y - residuals)
                     bar.update()
                 if row < len(kernels) - 1:
@@ -96,10 +80,10 @@ class RegularizationNetworkCV(MultiOutputMixin, RegressorMixin, Machine):
         sample = replace(sample, kernel=kernels[row])
         if row < len(kernels) - 1:  # only the last kernel's system is still at hand
             del system
-            system = factorise(sample, self.offset, self.lam_)
-        store_solution(self, sample, system, self.lam_)
+            system = network.factorise(sample, self.offset, self.lam_)
+        network.store_solution(self, sample, system, self.lam_)
         return self
 
     def predict(self, X: Inputs) -> Array:
         """Return f(x) + b for each row of X."""
-        return network_values(self, X)
+        return network.values_at(self, X)

@@ -4,27 +4,21 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from kernel_course._checks import check_count, check_flag, check_number, check_weights
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.machines.checks.inputs import check_inputs, check_targets, find_classes
 from kernel_course.machines.shared.base import per_problem
 from kernel_course.machines.shared.duals import check_lam
-from kernel_course.machines.shared.one_against_one import (
-    check_pair_count,
-    class_pairs,
-    vote,
-    winners,
-)
+from kernel_course.machines.shared.votes import Classifier, check_pair_count, class_pairs, vote
 from kernel_course.solvers.primal_descent import solve_primal
 
 
 @dataclass(eq=False, repr=False)
-class StochasticSVM(ClassifierMixin, BaseEstimator):
+class StochasticSVM(Classifier, BaseEstimator):
     """The problem of ``SupportVectorClassifier(Linear())``, by stochastic descent on::
 
         Σ aᵢ max(1 − yᵢ (w·xᵢ + b), 0) + λ‖w‖²,    with sample weights aᵢ
@@ -114,11 +108,6 @@ class StochasticSVM(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "coef_")
         points = check_inputs(self, X, reset=False)
         return vote(points @ self.coef_ + self.intercept_, len(self.classes_))
-
-    def predict(self, X: Inputs) -> NDArray[Any]:
-        """Return a label for each row of X."""
-        scores = self.decision_function(X)
-        return self.classes_[winners(scores)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

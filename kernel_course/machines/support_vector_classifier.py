@@ -1,4 +1,4 @@
-"""The machine with the hinge loss (chapter 9).
+"""The machine with the hinge loss, as in chapter 9, "The dual".
 
 ``fit`` states the dual. ``solvers/box_qp.py`` solves it, by the steps of ``solvers/smo.py``.
 """
@@ -8,28 +8,21 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin
 
 from kernel_course._checks import check_fraction
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.gram import Gram
 from kernel_course.losses import Hinge
 from kernel_course.machines.checks.definiteness import gram_for_box
 from kernel_course.machines.checks.inputs import Sample, check_sample, find_classes
 from kernel_course.machines.shared.base import KernelLike, Machine, evaluate
 from kernel_course.machines.shared.duals import Dual, check_lam, store_answers
-from kernel_course.machines.shared.one_against_one import (
-    check_pair_count,
-    pair_grams,
-    vote,
-    winners,
-)
+from kernel_course.machines.shared.votes import Classifier, check_pair_count, pair_grams, vote
 from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
 
 
 @dataclass(eq=False, repr=False)
-class SupportVectorClassifier(ClassifierMixin, Machine):
+class SupportVectorClassifier(Classifier, Machine):
     """The soft-margin support vector machine (chapter 9). With labels ±1 it minimises::
 
         Σ wᵢ max(1 − yᵢ (f(xᵢ) + b), 0) + λ‖f‖²
@@ -76,14 +69,11 @@ class SupportVectorClassifier(ClassifierMixin, Machine):
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X and their labels y."""
-        sample, self.classes_ = labelled_sample(self, X, y, sample_weight)
-        lam = check_lam(self.lam)
-        K, convex = gram_for_box(sample)
-        answers = []
-        for dual in hinge_duals(self, sample, K, C=1 / (2 * lam)):
-            solution = solve_box_qp(dual.qp)
-            answers.append(dual.answer(solution))
-        store_answers(self, sample, answers, lam, convex)
+        sample, lam = labelled_sample(self, X, y, sample_weight), check_lam(self.lam)
+        K, convex = gram_for_box(sample)  # convex is False if K is found to be no kernel's
+        duals = hinge_duals(self, sample, K, C=1 / (2 * lam))  # just one, for two classes
+        answers = [dual.answer(solve_box_qp(dual.qp)) for dual in duals]
+        store_answers(self, sample, answers, lam, convex)  # support_, dual_coef_ and the rest
         return self
 
     def decision_function(self, X: Inputs) -> Array:
@@ -94,16 +84,11 @@ class SupportVectorClassifier(ClassifierMixin, Machine):
         """
         return vote(evaluate(self, X), len(self.classes_))
 
-    def predict(self, X: Inputs) -> NDArray[Any]:
-        """Return a label for each row of X."""
-        scores = self.decision_function(X)
-        return self.classes_[winners(scores)]
-
 
 def hinge_duals(machine: Any, sample: Sample, K: Gram, C: float) -> Iterator[Dual]:
-    """Yield the dual for each pair of classes, in the signed coefficients cᵢ = yᵢαᵢ::
+    """Yield the dual for each pair of classes, in the signed coefficients cᵢ = yᵢαᵢ.
 
-    maximise  D(c) = yᵀc − ½ cᵀKc,    with 0 ≤ αᵢ ≤ C wᵢ, and Σcᵢ = 0 if there is an offset
+    It is to maximise D(c) = yᵀc − ½ cᵀKc, with 0 ≤ αᵢ ≤ C wᵢ, and Σcᵢ = 0 if there is an offset.
     """
     for rows, y, K_pair in pair_grams(K, sample.y, machine.classes_):
         w = sample.weights[rows]
@@ -112,12 +97,10 @@ def hinge_duals(machine: Any, sample: Sample, K: Gram, C: float) -> Iterator[Dua
         yield Dual(qp, Hinge(), rows, w)
 
 
-def labelled_sample(
-    machine: Any, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None
-) -> tuple[Sample, NDArray[Any]]:
-    """Check the arguments of ``fit``. Return the sample and its classes."""
-    sample = check_sample(machine, X, y, sample_weight, "label")
-    check_fraction("tol", machine.tol)
-    classes = find_classes(sample.y)
-    check_pair_count(len(classes), len(sample.y))
-    return sample, classes
+def labelled_sample(machine: Any, X: Inputs, y: ArrayLike, weights: ArrayLike | None) -> Sample:
+    """Check the arguments of ``fit``, and give the machine its ``classes_``."""
+    sample = check_sample(machine, X, y, weights, "label")
+    check_fraction("tol", machine.tol)  # the margin is 1, so c = 0 would meet a larger one
+    machine.classes_ = find_classes(sample.y)
+    check_pair_count(len(machine.classes_), len(sample.y))
+    return sample

@@ -3,21 +3,20 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.base import RegressorMixin
 
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.machines.checks.inputs import check_sample
 from kernel_course.machines.search.cross_validation import make_folds, search_and_fit
 from kernel_course.machines.search.scoring import Scoring
 from kernel_course.machines.shared.base import KernelLike, Machine, evaluate
-from kernel_course.machines.shared.one_against_one import vote, winners
+from kernel_course.machines.shared.votes import Classifier, vote
 from kernel_course.machines.support_vector_classifier import hinge_duals, labelled_sample
 from kernel_course.machines.support_vector_regressor import tube_duals
 
 
 @dataclass(eq=False, repr=False)
-class SupportVectorClassifierCV(ClassifierMixin, Machine):
+class SupportVectorClassifierCV(Classifier, Machine):
     """``SupportVectorClassifier`` at the λ and σ with the best cross-validated score.
 
     It gives the scores of ``GridSearchCV``, up to ``tol``, in a small part of the time. In a
@@ -72,14 +71,10 @@ class SupportVectorClassifierCV(ClassifierMixin, Machine):
     progress: bool = True
 
     def fit(
-        self,
-        X: Inputs,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
+        self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: Any = None
     ) -> Self:
         """Search, then fit all rows. Weights count in the scores too; ``groups`` goes to ``cv``."""
-        sample, self.classes_ = labelled_sample(self, X, y, sample_weight)
+        sample = labelled_sample(self, X, y, sample_weight)
         folds = make_folds(self.cv, X, y, groups, sample, classifier=True)
         search_and_fit(self, sample, folds, hinge_duals, self.classes_)
         return self
@@ -87,11 +82,6 @@ class SupportVectorClassifierCV(ClassifierMixin, Machine):
     def decision_function(self, X: Inputs) -> Array:
         """Return f(x) + b, or with more classes their votes, as ``SupportVectorClassifier``."""
         return vote(evaluate(self, X), len(self.classes_))
-
-    def predict(self, X: Inputs) -> NDArray[Any]:
-        """Return a label for each row of X."""
-        scores = self.decision_function(X)
-        return self.classes_[winners(scores)]
 
 
 @dataclass(eq=False, repr=False)
@@ -114,11 +104,7 @@ class SupportVectorRegressorCV(RegressorMixin, Machine):
     progress: bool = True
 
     def fit(
-        self,
-        X: Inputs,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
+        self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: Any = None
     ) -> Self:
         """Search, then fit all rows. Weights count in the scores too; ``groups`` goes to ``cv``."""
         sample = check_sample(self, X, y, sample_weight, "number")

@@ -5,11 +5,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from kernel_course._checks import check_number
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.gram import Gram
 from kernel_course.losses import EpsilonInsensitive
 from kernel_course.machines.checks.definiteness import gram_for_box
@@ -81,10 +80,7 @@ class SupportVectorRegressor(RegressorMixin, Machine):
 
 
 def tube_duals(machine: Any, sample: Sample, K: Gram, C: float) -> Iterator[Dual]:
-    """Yield the one dual::
-
-    maximise  D(c) = yᵀc − ½ cᵀKc − ε Σ|cᵢ|,    with |cᵢ| ≤ C wᵢ, and Σcᵢ = 0 with an offset
-    """
+    """Yield the one dual: maximise D(c) = yᵀc − ½ cᵀKc − ε Σ|cᵢ|, with each |cᵢ| ≤ C wᵢ."""
     tol = check_number("tol", machine.tol)
     epsilon = check_number("epsilon", machine.epsilon, zero_allowed=True)
     # The offset absorbs any shift of y exactly, and small targets lose fewer digits.

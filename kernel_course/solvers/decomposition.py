@@ -17,9 +17,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kernel_course._types import Array
+from kernel_course._types import Array, NDArray
 from kernel_course.kernels.gram import MAX_STORED, Gram, SubGram, SymmetricGram
 from kernel_course.solvers.fast.row_cache import RowCache
 from kernel_course.solvers.fast.smo import pair_steps, single_steps

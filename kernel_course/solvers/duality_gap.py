@@ -50,17 +50,10 @@ class DualityGap:
         dropped = K.diagonal() - np.einsum("ij,ij->i", self.F, self.F)
         self.blur = np.sqrt(np.abs(dropped) + 2 * EPS * np.abs(K.diagonal()))
 
-    def with_penalty(self, c: Array, b: float, lam: float, tangents: Tangents) -> Solution:
-        """Certify f + b for the objective with the penalty λ‖f‖²."""
-        return self._certify(c, b, lam, tangents, radius=None)
-
-    def in_ball(self, c: Array, b: float, lam: float, tangents: Tangents, A: float) -> Solution:
-        """Certify f + b for the loss alone, among the functions with ‖f‖ ≤ A."""
-        return self._certify(c, b, lam, tangents, radius=A)
-
-    def _certify(
-        self, c: Array, b: float, lam: float, tangents: Tangents, radius: float | None
+    def certify(
+        self, c: Array, b: float, lam: float, tangents: Tangents, radius: float | None = None
     ) -> Solution:
+        """Bound the objective's excess. Given a radius, bound the loss's, among ‖f‖ ≤ radius."""
         p, f = self.K @ c + b, c @ self.F
         losses = self.loss.value(p)
         penalty = lam * float(f @ f) if radius is None else 0.0

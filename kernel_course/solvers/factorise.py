@@ -1,7 +1,6 @@
 """Matrix factorisations that Ctrl-C can stop. It cannot stop a call to LAPACK."""
 
-from concurrent.futures import Future, wait
-from threading import Thread
+from multiprocessing.pool import ThreadPool
 
 import numpy as np
 from scipy import linalg
@@ -47,15 +46,8 @@ def diagonalise(A: Array) -> tuple[Array, Array]:
     """
     if len(A) <= AT_ONCE // 2:
         return np.linalg.eigh(A)
-    result: Future[tuple[Array, Array]] = Future()
-
-    def work() -> None:
-        try:
-            result.set_result(np.linalg.eigh(A))
-        except Exception as error:
-            result.set_exception(error)
-
-    Thread(target=work, daemon=True).start()
-    while not result.done():
-        wait([result], timeout=0.1)
-    return result.result()
+    with ThreadPool(1) as pool:
+        work = pool.apply_async(np.linalg.eigh, [A])
+        while not work.ready():  # on Windows, Ctrl-C cannot end a wait that has no limit
+            work.wait(0.1)
+        return work.get()

@@ -13,8 +13,8 @@ For one λ, a Cholesky factorisation solves it. Diagonalising A costs about ten 
 then serves every λ, even one too small to make A + λI safely invertible.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import LinAlgError, LinAlgWarning
@@ -30,8 +30,7 @@ UNSCALED = 1e8  # a kernel value, or a ratio of weights, this large swamps the o
 MAX_DIAGONALISED = 10_000  # rows: that takes minutes, and 4.5 GiB
 
 
-@dataclass(frozen=True)
-class LeastSquaresSolution:
+class LeastSquaresSolution(NamedTuple):
     """The coefficients c and d, the values Kc and the duality gap, with a column an output."""
 
     c: Array
@@ -104,8 +103,7 @@ class LeastSquares:
 
     def _diagonalise(self) -> None:
         """Diagonalise A. Eigenvalues that are lost in round-off count as 0."""
-        if len(self.K) > MAX_DIAGONALISED:
-            raise too_many_to_diagonalise(len(self.K), self.trace)
+        check_lam_suffices(len(self.K), 0.0, self.trace)
         mu, V = diagonalise(self._reduced_matrix())
         self.noise = noise_level(mu[0], self.trace)
         lost = np.count_nonzero(mu <= self.noise)
@@ -152,9 +150,11 @@ class LeastSquares:
             )
 
 
-def too_many_to_diagonalise(n: int, trace: float) -> ValueError:
-    return ValueError(
-        f"With {n:,} examples, K + λI must be safely positive definite. Raise lam above "
-        f"{SMALL_LAMBDA * trace:.2g}, test the kernel with psd_check, or fit at most "
-        f"{MAX_DIAGONALISED:,} examples."
-    )
+def check_lam_suffices(n: int, lam: float, trace: float) -> None:
+    """Refuse a λ too small for Cholesky's method, on a sample too large to diagonalise."""
+    if n > MAX_DIAGONALISED and lam <= SMALL_LAMBDA * trace:
+        raise ValueError(
+            f"With {n:,} examples, K + λI must be safely positive definite. Raise lam above "
+            f"{SMALL_LAMBDA * trace:.2g}, test the kernel with psd_check, or fit at most "
+            f"{MAX_DIAGONALISED:,} examples."
+        )

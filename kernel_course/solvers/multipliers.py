@@ -49,7 +49,7 @@ class ConvexProblem:
     def solve(self, lam: float, tol: float, start: Solution | None = None) -> Solution:
         """Return the best solution met before the relative gap is tol, or progress ends."""
         c, b, g, mu = np.zeros(len(self.K)), self.constant, np.zeros(len(self.K)), self.first_mu
-        best = self.gap.with_penalty(c, b, lam, self.first_tangents)
+        best = self.gap.certify(c, b, lam, self.first_tangents)
         if start is not None:  # the solution for a nearby λ saves two rounds
             c, b, g, mu = start.c, start.b, start.tangents.g, mu / SHRINK**2
         least_mu = max(1e-6 * self.first_mu, 1e-14 * self.trace / lam)  # below it, digits are lost
@@ -60,7 +60,7 @@ class ConvexProblem:
                 c, b, tangents = self._round(c, b, g, lam, max(mu, least_mu))
             except LinAlgError:
                 break
-            latest = self.gap.with_penalty(c, b, lam, tangents)
+            latest = self.gap.certify(c, b, lam, tangents)
             stalled = 0 if mu >= least_mu or latest.gap < 0.9 * best.gap else stalled + 1
             if latest.gap < best.gap:
                 best = latest

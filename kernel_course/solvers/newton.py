@@ -1,4 +1,4 @@
-"""Newton's method, as in chapter 14's section of that name, and kernel logistic regression by it.
+"""Newton's method and kernel logistic regression, as in chapter 14, "Newton's method".
 
 With predictions p = Kc + b, let g and h be the first and second derivatives of each example's
 weighted loss in pᵢ. The solution has c = −g/(2λ), so we want the mismatch s = g + 2λc to be 0.
@@ -7,7 +7,7 @@ Newton's step (δc, δb) would cancel it if h were constant::
     (diag(h) K + 2λI) δc + h δb = −s,    and Σ(cᵢ + δcᵢ) = 0 if there is an offset
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import LinAlgError
@@ -22,8 +22,7 @@ MAX_STEPS = 100
 ADVICE = "Scale the features, for example with StandardScaler, or raise lam."
 
 
-@dataclass(frozen=True)
-class NewtonSolution:
+class NewtonSolution(NamedTuple):
     """The coefficients c, the offset b, the values Kc, J, the duality gap and the steps taken."""
 
     c: Array

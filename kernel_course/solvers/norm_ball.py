@@ -22,7 +22,7 @@ def solve_in_ball(problem: ConvexProblem, radius: float, tol: float) -> Solution
     # No penalised solution is longer than ‖Σ wᵢgᵢ K(xᵢ, ·)‖/(2λ), with the slopes gᵢ at f = 0.
     gradient = float(np.linalg.norm((problem.w * tangents.g) @ problem.gap.F))
     lam = max(gradient / (2 * radius), 1e8 * floor)
-    best = problem.gap.in_ball(zero, problem.constant, lam, tangents, radius)
+    best = problem.gap.certify(zero, problem.constant, lam, tangents, radius)
     last: Solution | None = None
 
     @cache
@@ -32,7 +32,7 @@ def solve_in_ball(problem: ConvexProblem, radius: float, tol: float) -> Solution
         last = problem.solve(math.exp(log_lam), tol / 1000, last)
         shrink = radius / max(last.norm, radius)
         b = problem.constant + shrink * (last.b - problem.constant)
-        inside = problem.gap.in_ball(shrink * last.c, b, last.lam, last.tangents, radius)
+        inside = problem.gap.certify(shrink * last.c, b, last.lam, last.tangents, radius)
         best = inside if inside.gap < best.gap else best
         if best.relative_gap <= tol or problem.steps >= problem.max_steps:
             return 0.0

@@ -9,16 +9,15 @@ needs only its product with a vector, which takes n·m: one pass over the data. 
 estimated from a few rows, is the preconditioner, and cuts the passes to ten or twenty.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import LinAlgWarning, lapack, solve_triangular
 from sklearn.exceptions import ConvergenceWarning
 
 from kernel_course._checks import warn
 from kernel_course._rows import batches
-from kernel_course._types import Array, Rows
+from kernel_course._types import Array, NDArray, Rows
 from kernel_course.kernels.gram import Gram
 from kernel_course.solvers.factorise import Cholesky
 from kernel_course.solvers.least_squares import UNSCALED
@@ -28,8 +27,7 @@ RANK_TOLERANCE = 1e-10  # a centre this near the span of the others adds only ro
 MAX_PASSES = 200
 
 
-@dataclass(frozen=True)
-class NystromSolution:
+class NystromSolution(NamedTuple):
     """The coefficients c, b, ‖f‖² and the objective, with a column an output; and the passes."""
 
     c: Array

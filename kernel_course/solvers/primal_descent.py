@@ -1,8 +1,8 @@
-"""The linear SVM by stochastic subgradient descent on the primal (chapter 14). For labels ±1::
+"""The linear SVM in the primal, as in chapter 14, "Descent, and a race". For labels ±1::
 
     minimise  J(w, b) = Σ aᵢ max(1 − yᵢ (w·xᵢ + b), 0) + λ‖w‖²,    with sample weights aᵢ
 
-A step looks at a small batch, so its cost does not depend on n. The step size falls as 1/(2λt), as
+A subgradient step looks at a batch, so its cost does not depend on n. Its size falls as 1/(2λt), as
 in Pegasos (Shalev-Shwartz, Singer and Srebro, 2007), and the answer is an average of the iterates.
 
 Descent alone cannot tell when it is done, but duality can. At the optimum αᵢ is C·aᵢ inside the
@@ -10,7 +10,7 @@ margin and 0 outside. So C·aᵢ times the share of visits that found example i 
 point, and its value is a floor under the least J.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -24,8 +24,7 @@ LEAST_STAGE = 100  # steps
 LEAST_BUDGET = 30_000  # steps, however few the examples are
 
 
-@dataclass(frozen=True)
-class PrimalSolution:
+class PrimalSolution(NamedTuple):
     """The weights w, the offset b, J, the duality gap and the passes over the data."""
 
     w: Array

@@ -60,3 +60,22 @@ def test_the_map_shows_what_the_chapters_say_they_need():
         line = re.search(r"\*\*You need\*\*.*?\*\*It takes", text, re.S)[0]
         needs, number = set(map(int, re.findall(r"(\d\d)_\w+\.ipynb", line))), int(path.name[:2])
         assert needs == mapped[number] and max(needs, default=0) < number, path.name
+
+
+def test_the_chapters_and_the_solvers_name_each_other():
+    texts = {int(p.name[:2]): "\n".join(cell.source for cell in cells(p)) for p in CHAPTERS}
+    files = {
+        (number, ROOT / name)
+        for number, text in texts.items()
+        for name in re.findall(r"`(kernel_course/\S+\.py)`", text)
+    }
+    assert (14, ROOT / "kernel_course/solvers/smo.py") in files
+    assert all(path.exists() for _, path in files)
+    for path in ROOT.glob("kernel_course/**/*.py"):
+        docstring = " ".join((ast.get_docstring(ast.parse(path.read_bytes())) or "").split())
+        sections = re.findall(r'chapter (\d+), "(.+?)"', docstring)
+        for number, section in sections:
+            assert f"## {section}\n" in texts[int(number)] + "\n", path
+            assert (int(number), path) in files, path
+        if any(path == named for _, named in files):
+            assert re.search(r"[Cc]hapter \d", docstring), path

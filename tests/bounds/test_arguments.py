@@ -105,8 +105,6 @@ def test_each_bad_argument_is_refused_by_name(name):
         ("leave_one_out_margins", {"margins": []}, "margins must hold one number an example"),
         ("leave_one_out_margins", {"margins": [math.nan]}, "margins contains NaN"),
         ("pac_bayes_margin_risk", {"normalised_margins": [1.5]}, "normalised_margins must be from"),
-        ("pac_bayes_margin_risk", {"normalised_margins": []}, "normalised_margins must hold"),
-        ("pac_bayes_margin_risk", {"delta": [0.1, 0.2]}, "must be single numbers"),
         ("calibration_function", {"loss": ZeroOne()}, "loss must be"),
         ("calibration_excess", {"loss": Absolute()}, "loss must be"),
         ("calibration_excess", {"loss": Hinge}, "loss must be"),

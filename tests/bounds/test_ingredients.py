@@ -158,9 +158,8 @@ def test_the_margin_certificate_against_a_separate_search(eta, cosine, rng):
 
     found = pac_bayes_margin_risk(gamma, 0.05, prior_norm=eta, cosine=cosine)
     best = minimize_scalar(q, bounds=(max(0, eta * cosine - 25), eta * cosine + 25))
-    assert found.randomised_risk == pytest.approx(q(found.mu))
-    assert found.randomised_risk == pytest.approx(best.fun, abs=2e-4)
-    assert found.risk == 2 * found.randomised_risk
+    assert found.risk / 2 == pytest.approx(q(found.mu))
+    assert found.risk / 2 == pytest.approx(best.fun, abs=2e-4)
 
 
 @pytest.mark.parametrize("loss", [Hinge(), Square(), Logistic()])

@@ -171,16 +171,15 @@ def test_pac_bayes_on_a_posterior_that_favours_lucky_coins(rng):
 def test_pac_bayes_on_the_margins_of_a_linear_classifier(rng):
     # x is one of d orthonormal vectors, and y = +1 nine times in ten.
     n, d, trials = 200, 20, 60
-    risk, randomised, training = np.empty((3, trials))
-    found = np.empty((trials, 3))
+    risk, randomised, training, bound = np.empty((4, trials))
     for trial in range(trials):
         x, y = rng.integers(d, size=n), np.where(rng.random(n) < 0.9, 1, -1)
         w = np.bincount(x, y, d) + 0.5
         w /= np.linalg.norm(w)
-        found[trial] = certificate = pac_bayes_margin_risk(y * w[x], DELTA)
+        bound[trial], mu = pac_bayes_margin_risk(y * w[x], DELTA)
         risk[trial] = np.where(w > 0, 0.1, 0.9).mean()
-        randomised[trial] = (0.1 + 0.8 * ndtr(-certificate.mu * w)).mean()
-        training[trial] = ndtr(-certificate.mu * y * w[x]).mean()
-    assert not refuted(risk, found[:, 0])
-    assert not refuted(randomised, found[:, 1]) and found[:, 1].max() < 0.6
+        randomised[trial] = (0.1 + 0.8 * ndtr(-mu * w)).mean()
+        training[trial] = ndtr(-mu * y * w[x]).mean()
+    assert not refuted(risk, bound)
+    assert not refuted(randomised, bound / 2) and bound.max() / 2 < 0.6
     assert refuted(randomised, training)

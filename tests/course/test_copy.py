@@ -57,7 +57,7 @@ def test_a_wheel_carries_the_whole_book_and_no_litter(checkout, tmp_path):
     wheel = next(WheelBuilder(str(checkout)).build(directory=str(tmp_path), versions=["standard"]))
     with zipfile.ZipFile(wheel) as archive:
         assert "kernel_course/course/site/static/explorer.js" in archive.namelist()
-        assert "kernel_course/course/grading/templates/feedback.html" in archive.namelist()
+        assert "kernel_course/course/grading/pages/templates/feedback.html" in archive.namelist()
         assert not [name for name in archive.namelist() if "checkpoints" in name or ".nb" in name]
         archive.extractall(tmp_path / "installed")
 

@@ -47,7 +47,7 @@ def test_the_tube_separates_the_cases(ax, rng):
 
 
 def test_bad_input(ax):
-    with pytest.raises(ValueError, match=r"shape \(n, 2\)"):
+    with pytest.raises(ValueError, match=r"shape \(points, 2\)"):
         plot_classes(ax, np.eye(3), [0, 1, 1])
     with pytest.raises(ValueError, match="two classes, but y holds 3"):
         plot_classes(ax, np.ones((3, 2)), [0, 1, 2])

@@ -9,9 +9,9 @@ from scipy.spatial.distance import cdist
 from kernel_course import SupportVectorClassifier
 from kernel_course.kernels import Gaussian, Laplace, Linear, gram
 from kernel_course.kernels.fast.loops import exp2_in_place
-from kernel_course.kernels.fast.shortcuts import fast_gram
 from kernel_course.kernels.gram import SubGram, SymmetricGram
 from kernel_course.kernels.proofs import is_proved
+from kernel_course.kernels.shortcuts import fast_gram
 from kernel_course.solvers.fast import row_cache
 from kernel_course.solvers.fast.row_cache import RowCache
 

@@ -3,10 +3,11 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.svm import SVR
 
+from kernel_course import SupportVectorClassifier
 from kernel_course.kernels import Gaussian, Laplace, Linear
-from kernel_course.kernels.fast.shortcuts import fast_gram
 from kernel_course.kernels.gram import SymmetricGram
-from kernel_course.solvers import decomposition, smo
+from kernel_course.kernels.shortcuts import fast_gram
+from kernel_course.solvers import box_qp, decomposition, smo
 from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
 from kernel_course.solvers.fast import row_cache
 from kernel_course.solvers.fast import smo as fast_smo
@@ -62,6 +63,17 @@ def test_the_tuned_loops_take_the_textbooks_steps(loop, epsilon, kernel, rng):
             steps = getattr(module, loop)(kernel(X), y, c, Kc, lo, hi, epsilon, 1e-6, 5000)
             ends.append((steps, c.tolist(), Kc.tolist()))
         assert ends[0] == ends[1] and (n == 2 or steps > 0)
+
+
+@pytest.mark.parametrize("offset", [True, False])
+def test_a_small_fit_takes_the_plain_path(offset, rng, monkeypatch):
+    for name in ("Ascent", "quickest"):  # the only ways to shrinking, caching and the tuned loops
+        monkeypatch.setattr(box_qp, name, lambda *_: 1 / 0)
+    X, y = rng.normal(size=(101, 30)), np.arange(101) % 2
+    svm = SupportVectorClassifier(offset=offset)
+    assert svm.fit(X[:100], y[:100]).duality_gap_ < 0.1
+    with pytest.raises(ZeroDivisionError):
+        svm.fit(X, y)
 
 
 def check_kkt(fit, K, y, lo, hi, epsilon, offset, tol):

@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from kernel_course._checks import check_finite, check_signs
-from kernel_course._types import Array
+from kernel_course._checks import check_finite, check_points, check_signs
+from kernel_course._types import Array, ArrayLike, NDArray
 
 Labels = NDArray[np.int64]
 
@@ -19,10 +18,7 @@ def check_inputs(X: ArrayLike, d: int | None = None) -> Array:
             "X must have shape (points, features) or (points,), and not be empty, "
             f"but its shape is {points.shape}."
         )
-    points = points.reshape(len(points), -1)
-    if d is not None and points.shape[1] != d:
-        raise ValueError(f"X must have shape (points, {d}), but its shape is {np.shape(X)}.")
-    return points
+    return check_points("X", points.reshape(len(points), -1), d)
 
 
 def check_labels(y: ArrayLike, n: int | None = None) -> Labels:

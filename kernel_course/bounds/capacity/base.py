@@ -6,10 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from numpy.typing import ArrayLike
-
 from kernel_course._checks import check_count
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.bounds.capacity._arguments import (
     Labels,
     check_inputs,

@@ -6,10 +6,9 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from kernel_course._checks import check_flag
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike, NDArray
 from kernel_course.bounds.capacity._arguments import Labels, check_inputs
 from kernel_course.bounds.capacity.base import HypothesisClass, refuse_listing
 from kernel_course.bounds.capacity.simplex import Integers, positive_solution

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from kernel_course._checks import check_count, check_finite, check_number
 from kernel_course._psd import check_symmetric, negative_eigenvalue, size_of
-from kernel_course._types import Array, Seed
+from kernel_course._types import Array, ArrayLike, Seed
 from kernel_course.bounds._arguments import check_values
 from kernel_course.bounds.capacity._arguments import refuse_above
 
@@ -81,11 +80,7 @@ def _check_draws(draws: int, shape: tuple[int, ...], set_up: int = 0) -> int:
 
 
 def _simulate(
-    best_sum: Callable[[Array], Array],
-    shape: tuple[int, ...],
-    scale: float,
-    draws: int,
-    seed: Seed,
+    best_sum: Callable[[Array], Array], shape: tuple[int, ...], scale: float, draws: int, seed: Seed
 ) -> Estimate:
     """Average scale × best_sum(s) / n, where ``best_sum`` takes one draw of signs in each row."""
     if seed is not None and not isinstance(seed, np.random.Generator):

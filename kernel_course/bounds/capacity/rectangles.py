@@ -5,9 +5,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.bounds.capacity._arguments import Labels, check_inputs
 from kernel_course.bounds.capacity.base import HypothesisClass, refuse_listing
 

@@ -4,7 +4,7 @@ import copy
 import hashlib
 import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import nbformat
@@ -52,6 +52,22 @@ class Assignment:
         written = [q.name for q in self.questions if q.written]
         self.digest = hashlib.sha256(repr((graded, written)).encode()).hexdigest()
         _check(self, path)
+
+    def recognise(self, cells: list[Cell]) -> list[Cell]:
+        """Give each cell the name that it has here. Some editors drop the metadata, or the ids."""
+        named = [cell for cell in self.blank if cell.grade_id]
+        names = {cell.grade_id for cell in named}
+        lost = [cell for cell in named if cell.grade_id not in {own.grade_id for own in cells}]
+        by_id = {cell.id: cell.grade_id for cell in lost if cell.id}
+        fixed = [cell for cell in lost if cell.grade_id not in self.editable]
+        by_source = {cell.source.strip(): cell.grade_id for cell in fixed if cell.source.strip()}
+
+        def name(cell: Cell) -> str:
+            if cell.grade_id in names:
+                return cell.grade_id
+            return by_id.get(cell.id) or by_source.get(cell.source.strip(), "")
+
+        return [replace(cell, grade_id=name(cell)) for cell in cells]
 
     def write_handout(self, folder: Path) -> Path:
         target, content = folder / f"{self.name}.ipynb", nbformat.writes(self.handout) + "\n"

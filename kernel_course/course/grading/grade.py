@@ -11,21 +11,13 @@ from joblib import cpu_count
 from kernel_course.course import CourseError
 from kernel_course.course.grading.assignment import Assignment
 from kernel_course.course.grading.files import write_whole
-from kernel_course.course.grading.intake.recognise import recognise
+from kernel_course.course.grading.intake import submissions as intake
 from kernel_course.course.grading.intake.roster import read_roster
-from kernel_course.course.grading.intake.submissions import (
-    File,
-    Submission,
-    cells_of,
-    choose,
-    open_submissions,
-)
 from kernel_course.course.grading.notebooks import Cell, Unusable
 from kernel_course.course.grading.pages.writer import write_pages
-from kernel_course.course.grading.records.class_list import class_rows
-from kernel_course.course.grading.records.grade_sheet import grade_sheet
+from kernel_course.course.grading.records.class_list import class_rows, grade_sheet
 from kernel_course.course.grading.records.gradebook import Gradebook, Result
-from kernel_course.course.grading.records.marks import Marks, check_marks
+from kernel_course.course.grading.records.marks import Marks
 from kernel_course.course.grading.running.autograde import autograde
 from kernel_course.course.grading.running.runner import Runner
 from kernel_course.course.grading.running.watchdog import Limits
@@ -44,10 +36,10 @@ def grade(
         raise CourseError("--out must lie outside the submissions, which are never changed.")
     book, runner = Gradebook(out, assignment.name), Runner(limits, files)
     entries = read_roster(roster) if roster else None
-    check_marks(out / "marks.csv", assignment.questions)
+    marks = Marks(out / "marks.csv", assignment.questions)  # a mistake there is reported at once
     graded_with = _digest_with_files(assignment, files)
 
-    with open_submissions(submissions, assignment.name) as found:
+    with intake.open_submissions(submissions, assignment.name) as found:
         book.save(entries)
         waiting, present = [], {submission.student.key for submission in found}
         for submission in found:
@@ -66,13 +58,14 @@ def grade(
         if waiting:
             _check_model_solution(assignment, runner)
             _run_all(waiting, assignment, runner, book, jobs or cpu_count())
-    _write_reports(book, assignment, graded_with)
+    marks = Marks(marks.path, assignment.questions)  # it may have been saved during a long run
+    _write_reports(book, marks, assignment, graded_with)
 
 
 def _describe(
-    submission: Submission, assignment: Assignment, batch: str
-) -> tuple[File | None, Result]:
-    file, cells, note = choose(submission, assignment)
+    submission: intake.Submission, assignment: Assignment, batch: str
+) -> tuple[intake.File | None, Result]:
+    file, cells, note = intake.choose(submission, assignment)
     result = Result(submission.student, batch, notes=list(submission.notes))
     if note:
         result.notes.append(note)
@@ -114,7 +107,7 @@ def _standing_result(
 
 def _check_model_solution(assignment: Assignment, runner: Runner) -> None:
     """A missing file or package would otherwise give the whole class 0."""
-    work = autograde(recognise(assignment.model, assignment), assignment, runner)
+    work = autograde(assignment.recognise(assignment.model), assignment, runner)
     if any(work.scores[name] < test.points for name, test in assignment.tests.items()):
         errors = [f"{cell.grade_id or 'a cell'}: {cell.error}" for cell in work.cells if cell.error]
         raise CourseError(
@@ -125,15 +118,17 @@ def _check_model_solution(assignment: Assignment, runner: Runner) -> None:
 
 
 def _run_all(
-    waiting: list[tuple[File, Result]],
+    waiting: list[tuple[intake.File, Result]],
     assignment: Assignment,
     runner: Runner,
     book: Gradebook,
     jobs: int,
 ) -> None:
-    def run(file: File, result: Result) -> Result:
+    def run(file: intake.File, result: Result) -> Result:
         try:
-            cells = cells_of(file, assignment)  # again, so that no whole class waits in memory
+            cells = intake.cells_of(
+                file, assignment
+            )  # again, so that no whole class waits in memory
         except Unusable:
             raise CourseError(
                 f"{'/'.join(file.parts)} changed during grading. Run the same command to go on."
@@ -157,10 +152,9 @@ def _run_all(
             raise
 
 
-def _write_reports(book: Gradebook, assignment: Assignment, graded_with: str) -> None:
+def _write_reports(book: Gradebook, marks: Marks, assignment: Assignment, graded_with: str) -> None:
     questions = assignment.questions
     rows = class_rows(list(book.results.values()), book.roster, graded_with)
-    marks = Marks(book.out / "marks.csv", questions)  # read now: it may be saved during a long run
     if (unlisted := marks.enter(rows)) or marks.renamed:
         if marks.lines:
             book.keep_copy(marks.path)

@@ -10,11 +10,7 @@ MAX_CELLS = 2000
 MAX_TEXT = 10_000  # characters of one cell's output
 MAX_PICTURES = 5 * 10**6  # characters of one cell's pictures, in base64
 CUT = "\n[The output was cut here.]"
-SIGNATURES = {
-    b"%PDF": "a PDF",
-    b"PK\x03\x04": "a zip or an Office file",
-    b"<": "a web page",
-}
+SIGNATURES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or an Office file", b"<": "a web page"}
 
 
 class Unusable(Exception):

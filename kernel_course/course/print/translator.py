@@ -153,8 +153,7 @@ class BookTranslator(LaTeXTranslator):
     def visit_container(self, node: nodes.Element) -> None:
         """A cell needs no group of its own."""
 
-    def depart_container(self, node: nodes.Element) -> None:
-        pass
+    depart_container = visit_container
 
     def visit_literal_block(self, node: nodes.Element) -> None:
         lines = [

@@ -60,14 +60,8 @@ def setup(app: Sphinx) -> None:
     app.add_directive("list-of-terms", Listing)
     app.add_directive("list-of-solvers", Solvers)
     app.connect("doctree-read", _collect)
-    app.connect("env-merge-info", _merge)
     app.connect("env-get-updated", _pages_with_listings)
     app.add_post_transform(WriteListings)
-
-
-def _merge(app: Sphinx, env: BuildEnvironment, pages: list[str], worker: BuildEnvironment) -> None:
-    """Under ``-j``, each worker process has read some pages into its own environment."""
-    contents(env).update({page: contents(worker)[page] for page in pages})
 
 
 def _pages_with_listings(app: Sphinx, env: BuildEnvironment) -> list[str]:

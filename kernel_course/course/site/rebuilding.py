@@ -33,16 +33,11 @@ class Record:
 def setup(app: Sphinx) -> None:
     app.connect("env-get-outdated", _edited_pages)
     app.connect("doctree-read", _note_names)
-    app.connect("env-merge-info", _merge)
     app.connect("env-get-updated", _dependent_pages, priority=950)
 
 
 def _record(env: BuildEnvironment) -> Record:
     return vars(env).setdefault("kernel_course_record", Record())
-
-
-def _merge(app: Sphinx, env: BuildEnvironment, pages: list[str], worker: BuildEnvironment) -> None:
-    _record(env).read |= _record(worker).read
 
 
 def _edited_pages(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:

@@ -31,9 +31,8 @@ class Choices:
     features: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return "Choices with {} questions, each of {} offers with {} features".format(
-            *self.offers.shape
-        )
+        n, k, d = self.offers.shape
+        return f"Choices with {n} questions, each of {k} offers with {d} features"
 
 
 def load_rail_survey() -> Choices:

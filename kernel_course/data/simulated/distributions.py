@@ -10,10 +10,9 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from kernel_course._checks import check_count, check_finite
-from kernel_course._types import Array
+from kernel_course._checks import check_count, check_finite, check_one_each, check_points
+from kernel_course._types import Array, ArrayLike
 from kernel_course.losses import Loss
 
 Function = Callable[[Array], ArrayLike]
@@ -55,10 +54,8 @@ class Distribution(ABC):
     def risk(self, f: Function, loss: Loss | None = None) -> float:
         """Return the true risk ``R(f) = E V(y, f(x))``."""
         X, weights = self._nodes
-        # f gets a copy, so that it cannot move the nodes.
-        return float(
-            weights @ self._conditional_risk(values_of("f", f, X.copy()), self._loss(loss))
-        )
+        predictions = values_of("f", f, X.copy())  # a copy, so that f cannot move the nodes
+        return float(weights @ self._conditional_risk(predictions, self._loss(loss)))
 
     def bayes_rule(self, X: ArrayLike, loss: Loss | None = None) -> Array:
         """Return f*(x), a prediction of least conditional risk, for each row of X."""
@@ -88,11 +85,7 @@ class Distribution(ABC):
 
     def _inputs(self, X: ArrayLike) -> Array:
         X = check_finite("X", X)
-        if self.d == 1 and X.ndim < 2:
-            return X.reshape(-1, 1)
-        if X.ndim != 2 or X.shape[1] != self.d:
-            raise ValueError(f"X must have shape (points, {self.d}), but its shape is {X.shape}.")
-        return X
+        return check_points("X", X.reshape(-1, 1) if self.d == 1 and X.ndim < 2 else X, self.d)
 
     def _loss(self, loss: Loss | None) -> Loss:
         if loss is None:
@@ -107,9 +100,4 @@ def values_of(name: str, f: Function, X: Array) -> Array:
     if not callable(f):
         raise TypeError(f"{name} must be a function of a matrix of inputs, but it is {f!r}.")
     values = check_finite(f"{name}(X)", f(X))
-    if values.shape not in ((), (len(X),), (len(X), 1)):
-        raise ValueError(
-            f"{name} must return one number for each row, but for X of shape {X.shape} "
-            f"it returned shape {values.shape}."
-        )
-    return values.ravel() if values.ndim else np.full(len(X), values)
+    return check_one_each(f"{name}(X)", values, len(X)) if values.ndim else np.full(len(X), values)

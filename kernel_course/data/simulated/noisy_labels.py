@@ -4,22 +4,13 @@ from abc import abstractmethod
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import expit, logit, ndtr, ndtri
 from scipy.stats import qmc
 
+from kernel_course import losses
 from kernel_course._checks import check_count, check_finite, check_fraction, check_number
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.data.simulated.distributions import Distribution, Function, values_of
-from kernel_course.losses import (
-    Absolute,
-    EpsilonInsensitive,
-    Hinge,
-    Logistic,
-    Loss,
-    Square,
-    ZeroOne,
-)
 
 SOBOL_POINTS = 2**14  # for each Gaussian class
 
@@ -27,7 +18,7 @@ SOBOL_POINTS = 2**14  # for each Gaussian class
 class _Classification(Distribution):
     """Labels ±1, drawn with ``P(y = +1 | x) = η(x)``."""
 
-    _default_loss = ZeroOne()
+    _default_loss = losses.ZeroOne()
 
     def eta(self, X: ArrayLike) -> Array:
         """Return ``η(x) = P(y = +1 | x)`` for each row of X."""
@@ -43,21 +34,21 @@ class _Classification(Distribution):
     def _draw_targets(self, X: Array, rng: np.random.Generator) -> Array:
         return np.where(rng.random(len(X)) < self._eta(X), 1.0, -1.0)
 
-    def _conditional_risk(self, predictions: Array, loss: Loss) -> Array:
+    def _conditional_risk(self, predictions: Array, loss: losses.Loss) -> Array:
         eta = self._eta_at_nodes
         return eta * loss(1, predictions) + (1 - eta) * loss(-1, predictions)
 
-    def _best_prediction(self, X: Array, loss: Loss) -> Array:
+    def _best_prediction(self, X: Array, loss: losses.Loss) -> Array:
         eta = self._eta(X)
         likelier = np.where(eta >= 0.5, 1.0, -1.0)  # never 0, which is an error for both labels
         match loss:
-            case ZeroOne() | Hinge() | Absolute():
+            case losses.ZeroOne() | losses.Hinge() | losses.Absolute():
                 return likelier
-            case EpsilonInsensitive():
+            case losses.EpsilonInsensitive():
                 return likelier * max(1 - loss.epsilon, 0)
-            case Square():
+            case losses.Square():
                 return 2 * eta - 1
-            case Logistic():
+            case losses.Logistic():
                 # Where η is 0 or 1 the minimiser is infinite; ±35 comes within 1e-15 of its risk.
                 return np.clip(logit(eta), -35, 35)
         raise ValueError(f"The Bayes rule is not known for the loss {loss!r}.")
@@ -150,9 +141,9 @@ class TwoGaussians(_Classification):
 
         return self.prior * error_rate(1) + (1 - self.prior) * error_rate(-1)
 
-    def bayes_risk(self, loss: Loss | None = None) -> float:
+    def bayes_risk(self, loss: losses.Loss | None = None) -> float:
         """Return R*. For the 0-1 loss and equal priors it is ``Φ(−distance/2)``."""
-        if isinstance(self._loss(loss), ZeroOne):
+        if isinstance(self._loss(loss), losses.ZeroOne):
             return float(self.linear_risk(2 * self._centre, logit(self.prior)))
         return super().bayes_risk(loss)
 

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from kernel_course import bounds
 from kernel_course._checks import check_count, check_fraction, plain_targets
-from kernel_course._types import Array, Inputs
+from kernel_course._types import Array, ArrayLike, Inputs, NDArray
 from kernel_course.bounds.pac_bayes import pac_bayes_margin_risk
 from kernel_course.diagnostics.certificates.leaks import count_repeats, found_in, saw_other_rows
 from kernel_course.diagnostics.certificates.premises import Fit, LeftOut, examine, inner, norm

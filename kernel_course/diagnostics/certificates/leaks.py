@@ -4,22 +4,21 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 
 from kernel_course._rows import count_rows, distinct_rows, stack
-from kernel_course._types import Inputs, Rows
+from kernel_course._types import Inputs, NDArray
 from kernel_course.machines.shared.base import Machine
 
 
 def found_in(Z: Inputs, X: Inputs) -> NDArray[np.bool_]:
     """Return whether each row of Z is also a row of X."""
-    return np.isin(*_numbered(Z, X))
-
-
-def same_rows(Z: Inputs, X: Inputs) -> bool:
-    return np.array_equal(*_numbered(Z, X))
+    Z, X = _comparable(Z), _comparable(X)
+    if Z.shape[1:] != X.shape[1:]:
+        return np.zeros(Z.shape[0], dtype=bool)
+    _, which = distinct_rows(stack(Z, X))
+    return np.isin(which[: Z.shape[0]], which[Z.shape[0] :])
 
 
 def count_repeats(X: Inputs) -> int:
@@ -39,15 +38,6 @@ def saw_other_rows(classifier: Any, X: Inputs) -> bool:
     if (machine.support_ >= count_rows(X)).any():
         return True
     return not (transformed or found_in(machine.support_vectors_, X).all())
-
-
-def _numbered(Z: Inputs, X: Inputs) -> tuple[Rows, Rows]:
-    """Give each row of Z and of X a number, which equal rows share."""
-    Z, X = _comparable(Z), _comparable(X)
-    if Z.shape[1:] != X.shape[1:]:
-        return np.arange(Z.shape[0]), np.full(X.shape[0], -1)
-    _, which = distinct_rows(stack(Z, X))
-    return which[: Z.shape[0]], which[Z.shape[0] :]
 
 
 def _comparable(X: Inputs) -> Inputs:

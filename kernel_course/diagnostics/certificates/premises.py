@@ -6,13 +6,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
-from kernel_course._types import Array, Inputs, Rows
-from kernel_course.diagnostics.certificates.leaks import same_rows
+from kernel_course._types import Array, Inputs, NDArray, Rows
+from kernel_course.diagnostics.certificates.leaks import found_in
 from kernel_course.kernels import Kernel, median_heuristic
 from kernel_course.kernels.pairwise import diagonal
 from kernel_course.kernels.proofs import is_proved
@@ -32,8 +31,9 @@ class LeftOut(Exception):
 class Fit:
     """A two-class machine, known to be the unweighted fit to X and the labels y = ±1.
 
-    ``rule`` is the unfitted machine with its kernel and λ.
-    It was chosen from ``settings`` listed in advance, which hold at most ``kernels`` kernels.
+    ``rule`` is an unfitted machine with its kernel and λ. They were chosen from ``settings`` listed
+    in advance, which hold at most ``kernels`` kernels.
+
     An offset counts as the weight of one more feature, the constant 1. So f + b lies in the space
     of the kernel K + 1, where its squared norm is at most ‖f‖² + b².
     """
@@ -146,4 +146,4 @@ def _same(f: Classifier, g: Classifier) -> bool:
     close = math.isclose(f.intercept_, g.intercept_, rel_tol=1e-9) and np.allclose(
         f.dual_coef_, g.dual_coef_, rtol=1e-9, atol=0
     )
-    return close and same_rows(f.support_vectors_, g.support_vectors_)
+    return close and bool(found_in(f.support_vectors_, g.support_vectors_).all())

@@ -3,20 +3,14 @@
 import numpy as np
 from sklearn.exceptions import PositiveSpectrumWarning
 
+from kernel_course import _psd
 from kernel_course._checks import warn
-from kernel_course._psd import (
-    check_symmetric,
-    has_eigenvalue,
-    negative_eigenvalue,
-    not_a_kernel,
-    size_of,
-)
 from kernel_course._rows import dense
 from kernel_course._types import Array, Inputs
-from kernel_course.kernels.fast.shortcuts import fast_gram
 from kernel_course.kernels.gram import Gram, KernelGram, StoredGram
 from kernel_course.kernels.pairwise import training_gram
 from kernel_course.kernels.proofs import is_proved, needs_plane
+from kernel_course.kernels.shortcuts import fast_gram
 from kernel_course.machines.checks.inputs import Sample
 
 TESTED_POINTS = 1000
@@ -26,7 +20,7 @@ def gram_matrix(sample: Sample) -> Array:
     """Return the whole of K, to every digit, for a machine that factorises it."""
     K = training_gram(sample.kernel, sample.X, KernelGram)
     if evidence := _evidence_against(sample, K):
-        raise ValueError(not_a_kernel(f"{evidence}, so the objective may have no minimum"))
+        raise ValueError(_psd.not_a_kernel(f"{evidence}, so the objective may have no minimum"))
     return K.whole()
 
 
@@ -43,7 +37,7 @@ def gram_for_box(sample: Sample) -> tuple[Gram, bool]:
 
 def warn_not_convex(evidence: str) -> None:
     warn(
-        f"{not_a_kernel(evidence)} The problem is not convex, so the fit may be a poor local "
+        f"{_psd.not_a_kernel(evidence)} The problem is not convex, so the fit may be a poor local "
         "optimum, and duality_gap_ is infinite.",
         PositiveSpectrumWarning,
     )
@@ -64,14 +58,14 @@ def _evidence_against(sample: Sample, gram: Gram) -> str | None:
         return None
     rows = np.sort(np.random.default_rng(0).permutation(gram.shape[0])[:TESTED_POINTS])
     K = gram.block(rows, rows)
-    known, size = gram.whole() if isinstance(gram, StoredGram) else K, size_of(K)
-    check_symmetric(known)
+    known, size = gram.whole() if isinstance(gram, StoredGram) else K, _psd.size_of(K)
+    _psd.check_symmetric(known)
     if needs_plane(sample.kernel):  # only the c that are orthogonal to the plane count
         Q = np.linalg.qr(plane(sample.X)[rows])[0]
         K = K - Q @ (Q.T @ K)
         K -= (K @ Q) @ Q.T
     elif known.diagonal().max() <= 0 and known.any():
         evidence = f"it gives K(x, x) = {known.diagonal().min():.3g}, and no positive value there"
-        raise ValueError(f"{not_a_kernel(evidence)} Is it a distance?")
-    eigenvalue = negative_eigenvalue(K, size)
-    return None if eigenvalue is None else has_eigenvalue(eigenvalue)
+        raise ValueError(f"{_psd.not_a_kernel(evidence)} Is it a distance?")
+    eigenvalue = _psd.negative_eigenvalue(K, size)
+    return None if eigenvalue is None else _psd.has_eigenvalue(eigenvalue)

@@ -4,23 +4,14 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from kernel_course._checks import (
-    check_finite,
-    check_flag,
-    check_strings,
-    check_weights,
-    holds_strings,
-    plain_targets,
-    refuse_false_numbers,
-)
+from kernel_course import _checks
 from kernel_course._rows import dense
-from kernel_course._types import Array, Inputs, Rows
+from kernel_course._types import Array, ArrayLike, Inputs, NDArray, Rows
 from kernel_course.kernels import Gaussian, Kernel, median_heuristic, pairwise
 from kernel_course.kernels.base import kernel_on
 from kernel_course.kernels.proofs import needs_plane
@@ -57,9 +48,9 @@ def check_sample(
     fits_plane: bool = False,
 ) -> Sample:
     """Start a fit: check the data and the kernel. With no ``target``, y is taken to be 0."""
-    # Were this fit to fail, the old coefficients must not pass for a model of the new data.
-    vars(machine).pop("dual_coef_", None)
-    check_flag("offset", getattr(machine, "offset", True))
+    # Were this fit to fail, the old one must not pass for a model of the new data.
+    vars(machine).pop("kernel_", None)
+    _checks.check_flag("offset", getattr(machine, "offset", True))
     kernel = None if machine.kernel is None else clone(kernel_on(machine.kernel, X))
     if kernel is not None and needs_plane(kernel) and not fits_plane:
         raise ValueError(
@@ -69,7 +60,7 @@ def check_sample(
     X = check_inputs(machine, X, kernel, reset=True)
     n = X.shape[0]
     targets = np.zeros(n) if target is None else check_targets(machine, y, n, target)
-    weights = check_weights(sample_weight, n)
+    weights = _checks.check_weights(sample_weight, n)
 
     rows = np.flatnonzero(weights)  # a weight of zero is the same as deleting the row
     check_size(machine, len(rows), limit)
@@ -81,15 +72,14 @@ def check_sample(
 
 
 def check_size(machine: Any, n: int, limit: int = MAX_EXAMPLES) -> None:
-    if n <= limit:
-        return
-    if limit > MAX_FACTORISED:
-        raise ValueError(f"{type(machine).__name__} fits at most {limit:,} examples, not {n:,}.")
-    raise ValueError(
-        f"The Gram matrix of {n:,} examples would take {8 * n**2 / 2**30:.1f} GiB. Fit at most "
-        f"{limit:,} of them, or use NystromNetwork or a support vector machine, which never form "
-        "it."
-    )
+    if n > limit:
+        message = f"{type(machine).__name__} fits at most {limit:,} examples, not {n:,}."
+        if limit <= MAX_FACTORISED:
+            message += (
+                f" Their Gram matrix would take {8 * n**2 / 2**30:.1f} GiB. NystromNetwork and the "
+                "support vector machines never form it."
+            )
+        raise ValueError(message)
 
 
 def new_inputs(machine: Any, X: Inputs) -> Inputs:
@@ -104,16 +94,16 @@ def check_inputs(machine: Any, X: Inputs, kernel: Kernel | None = None, *, reset
         if reset:  # strings have no columns
             vars(machine).pop("n_features_in_", None)
             vars(machine).pop("feature_names_in_", None)
-        if not len(strings := check_strings("X", X)):
+        if not len(strings := _checks.check_strings("X", X)):
             raise ValueError("X holds no strings.")
         return strings
 
-    if holds_strings(X):
+    if _checks.holds_strings(X):
         raise ValueError(
             "X holds strings, but this machine takes vectors. Use a kernel on strings, such as "
             "Spectrum(3), or turn the text into vectors with TfidfVectorizer."
         )
-    refuse_false_numbers("X", X)
+    _checks.refuse_false_numbers("X", X)
     points = X
     if not _is_plain(X, 2):
         points = check_array(X, "csr", dtype=np.float64, estimator=machine, input_name="X")
@@ -127,16 +117,18 @@ def check_targets(machine: Any, y: ArrayLike | None, n: int, target: Target) -> 
     if y is None:
         name = type(machine).__name__
         raise ValueError(f"{name} requires y to be passed, but the target y is None.")
-    refuse_false_numbers("y", y)
+    _checks.refuse_false_numbers("y", y)
     targets: Any = dense(y)
     if not _is_plain(targets, 1):
-        targets = check_array(plain_targets(targets), dtype=None, ensure_2d=False, input_name="y")
+        targets = check_array(
+            _checks.plain_targets(targets), dtype=None, ensure_2d=False, input_name="y"
+        )
         if target != "numbers":
             targets = column_or_1d(targets, warn=True)
     if len(targets) != n:
         raise ValueError(f"X and y have inconsistent numbers of samples: {n} and {len(targets)}.")
     if target != "label":
-        targets = check_finite("y", targets)
+        targets = _checks.check_finite("y", targets)
         if np.abs(targets).max() > 1e100:
             raise ValueError(
                 "y holds numbers beyond 1e100, which would overflow. Change its units."

@@ -10,18 +10,17 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import check_cv
 from tqdm import tqdm
 
-from kernel_course._types import Array, Inputs, Rows
+from kernel_course._types import Array, ArrayLike, Inputs, NDArray, Rows
 from kernel_course.kernels.gram import MAX_STORED, Gram, SubGram, SymmetricGram
 from kernel_course.machines.checks.definiteness import gram_for_box
 from kernel_course.machines.checks.inputs import Sample
 from kernel_course.machines.search.grid import best_cell, kernels_to_try, lams_to_try, progress_bar
 from kernel_course.machines.search.scoring import Judge
 from kernel_course.machines.shared.duals import Dual, check_lam, store_answers
-from kernel_course.machines.shared.one_against_one import class_pairs, vote
+from kernel_course.machines.shared.votes import class_pairs, vote
 from kernel_course.solvers.box_qp import solve_box_qp
 from kernel_course.solvers.fast.row_cache import RowCache
 from kernel_course.solvers.path import solve_path

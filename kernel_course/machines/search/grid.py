@@ -1,12 +1,11 @@
 """What the searches over λ and σ share: the grid, the choice and the progress bar."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import clone
 from tqdm import tqdm
 
 from kernel_course._checks import check_finite, check_flag
-from kernel_course._types import Array
+from kernel_course._types import Array, ArrayLike
 from kernel_course.kernels import Kernel
 
 DEFAULT_LAMS = np.logspace(-3, 2, 11)

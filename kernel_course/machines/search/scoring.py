@@ -4,13 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.metrics import get_scorer, r2_score
 
-from kernel_course._types import Array, Inputs, Rows
+from kernel_course._types import Array, Inputs, NDArray, Rows
 from kernel_course.machines.checks.inputs import Sample
-from kernel_course.machines.shared.one_against_one import winners
+from kernel_course.machines.shared.votes import Classifier, winners
 
 Scoring = str | Callable[..., float] | None
 
@@ -57,12 +56,9 @@ class _Regressor(RegressorMixin, BaseEstimator):
         return self.f
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):
+class _Classifier(Classifier, BaseEstimator):
     def __init__(self, f: Array, classes: NDArray[Any]) -> None:
         self.f, self.classes, self.classes_ = f, classes, classes
 
     def decision_function(self, X: Inputs) -> Array:
         return self.f
-
-    def predict(self, X: Inputs) -> NDArray[Any]:
-        return self.classes_[winners(self.f)]

@@ -1,7 +1,7 @@
-"""Between a machine and the box QP: the size of the box, and from solutions back to attributes."""
+"""Between a machine and the box QP: its dual, and from the solution back to attributes."""
 
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from kernel_course.kernels.proofs import is_proved
 from kernel_course.losses import Loss
 from kernel_course.machines.checks.definiteness import warn_not_convex
 from kernel_course.machines.checks.inputs import Sample
-from kernel_course.machines.shared.base import Machine, per_problem, store_function
+from kernel_course.machines.shared.base import per_problem, store
 from kernel_course.solvers.box_qp import BoxQP, BoxQPSolution
 
 
@@ -63,12 +63,7 @@ def objectives(
 
 
 def store_answers(
-    machine: Machine,
-    sample: Sample,
-    answers: list[Answer],
-    lam: float,
-    convex: bool,
-    c: Array | None = None,
+    machine: Any, sample: Sample, answers: list[Answer], lam: float, convex: bool, c: Any = None
 ) -> None:
     """Give the machine its fitted attributes. The coefficients are the answers', unless given."""
     if c is None:
@@ -79,4 +74,4 @@ def store_answers(
     single = len(answers) == 1
     machine.objective_, machine.duality_gap_ = per_problem(P, single), per_problem(gap, single)
     machine.n_iter_ = sum(answer.solution.steps for answer in answers)
-    store_function(machine, sample, c, [answer.b for answer in answers], norm_squared, single)
+    store(machine, sample, c, [answer.b for answer in answers], norm_squared, single)

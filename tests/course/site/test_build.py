@@ -21,6 +21,14 @@ THEOREM = "## Part\n\n```{prf:theorem}\n:label: small\nTrue.\n```\n\nSee {prf:re
 
 LISTS = "```{list-of-results}\n```\n\n```{list-of-terms}\n```\n"
 
+# Some other extensions do not say whether pages may be read in parallel. This leaves it to ours.
+ALLOW_PARALLEL = """
+def setup(app):
+    for extension in app.extensions.values():
+        if extension.parallel_read_safe is None:
+            extension.parallel_read_safe = True
+"""
+
 
 class Book:
     def __init__(self, folder):
@@ -149,6 +157,26 @@ def test_a_rebuild_writes_the_pages_that_depend_on_an_edit_and_no_others(book):
     assert {name for name in before if after[name] == before[name]} == {"bystander", "12_two"}
     shutil.rmtree(book.root / "_build/html")
     assert pages() == after
+
+
+def test_the_lists_are_whole_when_sphinx_is_given_two_processes(book):
+    names = [f"2{k}_page" for k in range(8)]  # Sphinx would read five or fewer in one process
+    (book.root / "_toc.yml").write_text(TOC + "".join(f"- file: book/{n}\n" for n in names))
+    (book.root / "book/index.md").write_text("# Front\n\n" + LISTS)
+    for k, name in enumerate(names):
+        text = THEOREM.replace("small", f"small{k}") + f" A **term{k}** is."
+        (book.root / f"book/{name}.md").write_text(f"# Page\n\n{text}")
+
+    configure = "from jupyter_book.cli.main import main; main(['config', 'sphinx', '.'])"
+    subprocess.run([sys.executable, "-c", configure], cwd=book.root, check=True)
+    with (book.root / "conf.py").open("a") as settings:
+        settings.write(ALLOW_PARALLEL)
+    options = ["-j2", "-D", "nb_execution_mode=off", ".", "_build/html"]
+    subprocess.run([sys.executable, "-m", "sphinx", *options], cwd=book.root, check=True)
+
+    lines = [line.text for line in BeautifulSoup(book.page("index"), "html.parser").select(".line")]
+    theorems = ["Theorem 7.1", *(f"Theorem 2{k}.1" for k in range(8))]
+    assert lines == theorems + [f"term{k}, 2{k}.1" for k in range(8)]
 
 
 def test_an_edition_holds_no_trace_of_the_solutions_that_it_leaves_out(book):

@@ -142,7 +142,7 @@ def test_a_function_that_overwrites_its_input_does_no_harm():
         (lambda: TwoGaussians(d=2.5), "d must be a whole number"),
         (lambda: TwoGaussians().eta([1, 2]), r"X must have shape \(points, 2\)"),
         (lambda: TwoGaussians().linear_risk([1, 2, 3]), "w must have 2 entries"),
-        (lambda: TwoGaussians().risk(lambda X: X), "f must return one number for each row"),
+        (lambda: TwoGaussians().risk(lambda X: X), "f\\(X\\) must have shape"),
         (lambda: NoisyCurve(noise="cauchy"), "noise must be"),
         (lambda: NoisyCurve(tau=0), "tau must be"),
         (lambda: NoisyCurve().sample(0, seed=0), "n must be a whole number >= 1"),

@@ -16,7 +16,6 @@ from kernel_course.course import CourseError
 from kernel_course.course.grading import FORMAT
 from kernel_course.course.grading.assignment import Assignment
 from kernel_course.course.grading.intake.names import MOODLE, Student, name_in, owner
-from kernel_course.course.grading.intake.recognise import recognise
 from kernel_course.course.grading.notebooks import MAX_BYTES, Cell, Unusable, read_cells
 
 MAX_FILES = 20_000
@@ -104,7 +103,7 @@ def cells_of(file: File, assignment: Assignment) -> list[Cell]:
         raise Unusable("was handed out by a newer kernel-course")
     if stamp.get("handout", assignment.name) != assignment.name:
         raise Unusable(f"is the notebook of {str(stamp['handout'])[:40]}, not of {assignment.name}")
-    cells = recognise(cells, assignment)
+    cells = assignment.recognise(cells)
     if not any(c.grade_id in {*assignment.editable, *assignment.tests} for c in cells):
         raise Unusable(f"has none of the questions of {assignment.name}")
     return cells

@@ -9,6 +9,7 @@ from kernel_course.course.grading.intake.roster import Entry, candidates
 from kernel_course.course.grading.notebooks import Cell
 from kernel_course.course.grading.records.gradebook import Result
 from kernel_course.course.grading.running.autograde import Work
+from kernel_course.course.grading.spreadsheets import Value, as_csv
 
 
 @dataclass
@@ -82,6 +83,18 @@ def class_rows(results: list[Result], roster: list[Entry], graded_with: str) -> 
         note = "no submission is certainly this student's" if unsure else "no submission"
         rows.append(Row(student, [f"r{student.key}"], [note]))
     return sorted(rows, key=_alphabetical)
+
+
+def grade_sheet(rows: list[Row], questions: list[Question]) -> bytes:
+    """Return the content of ``grades.csv``."""
+    has_ids, most = any(row.student.id for row in rows), sum(q.points for q in questions)
+    who = ["student", "id"] if has_ids else ["student"]
+    table: list[list[Value]] = [[*who, *(q.name for q in questions), "total", "max", "status"]]
+    for row in rows:
+        who = [row.student.name, row.student.id] if has_ids else [row.student.name]
+        scores = [row.score(question) for question in questions]
+        table.append([*who, *scores, row.total(questions), most, row.status(questions)])
+    return as_csv(table)
 
 
 def _row(result: Result, graded_with: str) -> Row:

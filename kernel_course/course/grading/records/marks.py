@@ -96,10 +96,5 @@ class Marks:
         return found[0] if len(found) == 1 else None
 
 
-def check_marks(path: Path, questions: list[Question]) -> None:
-    """Report a mistake in the file at once, and not at the end of a long run."""
-    Marks(path, questions)
-
-
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -8,7 +8,7 @@ from kernel_course._checks import check_number
 from kernel_course._types import Inputs
 from kernel_course.kernels.fast.gaussian_gram import GaussianGram
 from kernel_course.kernels.gram import Gram, KernelGram, LinearGram
-from kernel_course.kernels.strings import Spectrum, count_words
+from kernel_course.kernels.strings import Spectrum
 from kernel_course.kernels.vectors import Gaussian, Linear
 
 
@@ -26,5 +26,5 @@ def fast_gram(kernel: Any, X: Inputs, Z: Inputs) -> Gram:
     if formula is Linear.matrix and max(X.max(), -X.min(), Z.max(), -Z.min()) <= 1e100:
         return LinearGram(X, Z)
     if formula is Spectrum.matrix:
-        return LinearGram(*count_words(kernel, X, Z))
+        return LinearGram(*kernel._counts(X, Z))
     return KernelGram(kernel, X, Z)

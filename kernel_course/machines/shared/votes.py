@@ -1,13 +1,13 @@
-"""Several classes from two-class machines: one for each pair of classes, and then a vote."""
+"""From scores to classes. Several classes get a machine for each pair of them, and a vote."""
 
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin
 
-from kernel_course._types import Array, Rows
+from kernel_course._types import Array, Inputs, NDArray, Rows
 from kernel_course.kernels.gram import Gram, SubGram, SymmetricGram
 
 MAX_PAIRS = 20_000  # which is 200 classes
@@ -67,3 +67,12 @@ def vote(f: Array, n_classes: int) -> Array:
 def winners(scores: Array) -> Rows:
     """Return the number of the class that each score, or row of scores, predicts."""
     return (scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
+
+
+class Classifier(ClassifierMixin):
+    """Gives ``predict`` to a machine that has ``classes_`` and a ``decision_function``."""
+
+    def predict(self, X: Inputs) -> NDArray[Any]:
+        """Return a label for each row of X: the class with the highest score."""
+        scores = self.decision_function(X)
+        return self.classes_[winners(scores)]
