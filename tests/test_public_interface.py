@@ -33,6 +33,21 @@ RETURNED = [
     "kernel_course.bounds.capacity.rectangles.Rectangle",
     "kernel_course.bounds.stability.Stability",
 ]
+# They are private, but a lecturer's copy of version 0.1.0 of the book names them, and must build.
+NAMED_BY_COPIES = [
+    "course.sphinx_extension.setup",
+    "kernels.gram.Gram",
+    "solvers.box_qp.solve_box_qp",
+    "solvers.decomposition.Ascent",
+    "solvers.least_squares.LeastSquares",
+    "solvers.multipliers.ConvexProblem",
+    "solvers.newton.solve_logistic",
+    "solvers.nystrom.solve_nystrom",
+    "solvers.path.solve_path",
+    "solvers.primal_descent.solve_primal",
+    "solvers.smo.pair_steps",
+    "solvers.smo.single_steps",
+]
 OPERATORS = {
     f"__{name}__"
     for name in ["add", "bool", "call", "getitem", "mul", "neg", "rmul", "sub", "truediv"]
@@ -118,6 +133,12 @@ def pinned():
 def test_nothing_promised_is_removed_or_changed():
     broken = sorted(pinned() - interface())
     assert not broken, "Readers' copies of the chapters may rely on:\n" + "\n".join(broken)
+
+
+def test_what_copies_of_the_book_name_is_defined_where_they_look():
+    for path in NAMED_BY_COPIES:
+        module, _, name = f"kernel_course.{path}".rpartition(".")
+        assert getattr(import_module(module), name).__module__ == module
 
 
 def test_everything_public_is_promised():
