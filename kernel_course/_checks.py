@@ -98,13 +98,10 @@ def check_finite(name: str, values: ArrayLike) -> Array:
 def check_points(name: str, points: ArrayLike, d: int | None = None) -> Array:
     """Return ``points`` as a matrix of finite floats: one point in each row, of d features."""
     X = check_finite(name, points)
-    if d is not None and X.shape[1:] != (d,):
-        raise ValueError(f"{name} must have shape (points, {d}), but its shape is {X.shape}.")
-    if X.ndim != 2:
-        raise ValueError(
-            f"{name} must have shape (points, features), but its shape is {X.shape}. "
-            f"For a single feature, pass {name}.reshape(-1, 1)."
-        )
+    if X.ndim != 2 or d not in (None, X.shape[1]):
+        hint = f" For a single feature, pass {name}.reshape(-1, 1)." if d in (None, 1) else ""
+        shape = f"(points, {d or 'features'})"
+        raise ValueError(f"{name} must have shape {shape}, but its shape is {X.shape}.{hint}")
     return X
 
 

@@ -2,7 +2,8 @@
 
 There is one rule. A number computed from terms of some size may be wrong by 16 units in the last
 place of that size. For an eigenvalue of K the size is Σᵢ maxⱼ |Kᵢⱼ|, which is about the trace.
-A user's kernel may have been computed in single precision, so that is the precision assumed.
+A user's kernel may have been computed in single precision, so we refuse only what that cannot
+explain. ``psd_check``, which only reports, takes the precision of the array that it is given.
 """
 
 from typing import Any

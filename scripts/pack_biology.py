@@ -4,7 +4,7 @@
 
 DNA.rda is in the data folder of R's mlbench 2.1-3, and yeast.csv.gz in the datasets folder of
 river 0.27.0. Reading the first needs ``pip install rdata``. The loaders in
-kernel_course/data/biology.py give the credits and the terms.
+kernel_course/data/real/biology.py give the credits and the terms.
 """
 
 import argparse

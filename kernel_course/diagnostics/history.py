@@ -109,7 +109,7 @@ def solver_history(
     n, lam = len(np.asarray(y)), check_lam(model.lam)
     _check_size(n, max_steps)
     K, convex = gram_for_box(sample)
-    (dual,) = duals(model, sample, K, 1 / (2 * lam))
+    (dual,) = duals(model, sample, K, 0.5 / lam)
 
     states, coefficients, records = _states(dual.qp), [], []
     for solution, v in islice(states, max_steps + 1):
@@ -123,7 +123,7 @@ def solver_history(
     c = np.zeros((len(records), n))
     c[:, sample.rows] = coefficients  # rows of weight 0 were left out of the problem
     offset, primal, gaps, violation = np.array(records).T
-    if not convex:  # if a late step shows that K is no kernel's, the earlier gaps were false too
+    if not convex:  # if a late step shows that K is indefinite, the earlier gaps were false too
         gaps[:] = np.inf
     chosen = [_changed(after - before) for before, after in pairwise(c)]
     return SolverHistory(c, offset, primal, primal - gaps, gaps, violation, chosen, converged)

@@ -17,7 +17,7 @@ MakeGram = Callable[[Any, Inputs, Inputs], Gram]  # from a kernel and two batche
 
 
 def is_pairwise(kernel: Any) -> bool:
-    return getattr(kernel, "takes", None) == "pairwise"
+    return not isinstance(kernel, type) and getattr(kernel, "takes", None) == "pairwise"
 
 
 def check_shape(kernel: Any, X: Inputs, n_train: int | None) -> Inputs:

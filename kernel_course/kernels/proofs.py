@@ -1,4 +1,4 @@
-"""Which kernels are known to be positive semidefinite on all inputs (chapters 11 and 19).
+"""Which kernels a theorem vouches for (chapters 11 and 19), so that no fit need test them.
 
 A proof is about a formula, so a subclass that changes ``matrix`` does not inherit it.
 """
@@ -7,7 +7,7 @@ from kernel_course.kernels.base import Kernel, Product, Scaled, Sum, as_kernel
 from kernel_course.kernels.strings import Spectrum
 from kernel_course.kernels.vectors import Gaussian, Laplace, Linear, Polynomial, ThinPlate
 
-# PositionalSpectrum has the formula of Spectrum: an inner product of counts.
+# Spectrum.matrix serves PositionalSpectrum too. ThinPlate has a condition: see needs_plane.
 PROVED = [kind.matrix for kind in (Linear, Polynomial, Gaussian, Laplace, ThinPlate, Spectrum)]
 
 

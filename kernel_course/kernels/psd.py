@@ -53,7 +53,7 @@ def psd_check(K: ArrayLike) -> PSDReport:
     """
     if callable(K):
         raise TypeError("psd_check takes a matrix. For a kernel and inputs X, pass kernel(X).")
-    shape = np.shape(K)  # before any copy is made
+    shape = K.shape if hasattr(K, "shape") else check_finite("K", K).shape  # copy no large array
     if len(shape) != 2 or not 0 < shape[0] == shape[1] <= MAX_ROWS:
         raise ValueError(f"K must be a square matrix of at most {MAX_ROWS:,} rows, not {shape}.")
     matrix = check_finite("K", dense(K))

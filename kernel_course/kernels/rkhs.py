@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from kernel_course._checks import check_finite
-from kernel_course._psd import round_off
 from kernel_course._rows import distinct_rows, stack
 from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.kernels.base import Kernel, KernelFunction, check_points_for, kernel_on
 from kernel_course.kernels.gram import KernelGram
 from kernel_course.kernels.pairwise import is_pairwise
 from kernel_course.kernels.proofs import needs_plane
+
+ROUND_OFF = 1e-10  # in the sum cᵀKc, as a share of the terms that cancel
 
 
 class RKHSFunction:
@@ -111,7 +112,7 @@ class RKHSFunction:
         if squared < 0:
             rows, weights = np.arange(len(self.c)), np.abs(unit.c)
             magnitudes = KernelGram(lambda X, Z: np.abs(self.kernel(X, Z)), self.X, self.X)
-            if squared < -round_off(weights @ magnitudes.times(weights, rows, rows)):
+            if squared < -ROUND_OFF * (weights @ magnitudes.times(weights, rows, rows)):
                 raise ValueError(
                     f"{self.kernel!r} is not a kernel: cᵀKc is {squared * size * size:.3g}, so f "
                     "has no norm."

@@ -20,7 +20,7 @@ from kernel_course.solvers.newton import solve_logistic
 class KernelLogistic(Classifier, Machine):
     """Kernel logistic regression. With labels ±1 it minimises::
 
-        Σ wᵢ ln(1 + exp(−yᵢ (f(xᵢ) + b))) + λ‖f‖²
+        Σ wᵢ ln(1 + exp(−yᵢ (f(xᵢ) + b))) + λ‖f‖²,    with sample weights wᵢ
 
     f + b estimates the log odds of ``classes_[1]``. With more than two classes there is one problem
     for each, against all the others, and the probabilities are rescaled to sum to 1. Unlike an

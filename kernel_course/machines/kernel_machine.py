@@ -27,7 +27,7 @@ MOST_HIDDEN = 1e-3  # the share of the objective that round-off may hide without
 class KernelMachine(RegressorMixin, Machine):
     """A machine from any convex loss and any kernel (chapter 13). It minimises::
 
-        Σ wᵢ V(yᵢ, f(xᵢ) + b) + λ‖f‖²
+        Σ wᵢ V(yᵢ, f(xᵢ) + b) + λ‖f‖²,    with sample weights wᵢ
 
     or, given ``norm=A``, the sum alone subject to ‖f‖ ≤ A. ``predict`` returns f + b whatever the
     loss: to classify, fit labels ±1 and take the sign. It holds the whole Gram matrix, and is
@@ -85,6 +85,7 @@ class KernelMachine(RegressorMixin, Machine):
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X. y is a vector, or a matrix if the loss declares ``columns``."""
+        inputs.forget_fit(self)
         sample = inputs.check_sample(
             self, X, y, sample_weight, self._target(), limit=inputs.MAX_FACTORISED
         )
@@ -93,7 +94,7 @@ class KernelMachine(RegressorMixin, Machine):
         radius = None if self.norm is None else check_number("norm", self.norm)
         if radius is not None and lam != 1:
             raise ValueError(f"Give lam or norm, not both: they are {lam:g} and {radius:g}.")
-        loss = self._loss_on(sample.y, sample.weights)
+        loss = SampleLoss(self._loss(), check_loss_targets(self._loss(), sample.y), sample.weights)
         if loss.loss.takes_labels and self.offset:
             inputs.check_two_classes(loss.targets)  # with one class, b would run away
 
@@ -121,18 +122,18 @@ class KernelMachine(RegressorMixin, Machine):
         """
         p = self.predict(X)
         weights = check_weights(sample_weight, len(p))
-        loss = self._loss_on(inputs.check_targets(self, y, len(p), self._target()), weights)
+        targets = inputs.check_targets(self, y, len(p), self._target())
+        loss = SampleLoss(self._loss(), check_loss_targets(self._loss(), targets), weights)
         with np.errstate(all="ignore"):
             baseline = weights @ loss.value(np.full(len(p), loss.best_constant()))
         saved = baseline - weights @ loss.value(p)
         return float(saved / abs(baseline) if baseline else saved == 0)
 
-    def _target(self) -> inputs.Target:
-        return "numbers" if getattr(self.loss, "columns", 1) > 1 else "number"
+    def _loss(self) -> Loss:
+        return Square() if self.loss is None else check_loss(self.loss)
 
-    def _loss_on(self, y: Array, weights: Array) -> SampleLoss:
-        loss = Square() if self.loss is None else check_loss(self.loss)
-        return SampleLoss(loss, check_loss_targets(loss, y), weights)
+    def _target(self) -> inputs.Target:
+        return "numbers" if self._loss().columns > 1 else "number"
 
     def _warn_unfinished(self, fit: Solution, steps: int) -> None:
         advice = "Raise max_iter."

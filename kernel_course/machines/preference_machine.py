@@ -72,7 +72,7 @@ class PreferenceMachine(Machine):
         K, convex = gram_for_box(items)
         Q = PairGram(SymmetricGram(K.whole()) if len(items.rows) <= FEW_ITEMS else K, u, v)
         # A pair is an example with the label +1, whose features are Φ(u) − Φ(v).
-        C = 1 / (2 * lam)
+        C = 0.5 / lam
         qp = BoxQP(Q, y=np.ones(len(w)), lo=0 * w, hi=C * w, epsilon=0.0, offset=False, tol=tol)
         answer = Dual(qp, Hinge(), every_pair, w).answer(solve_box_qp(qp))
 

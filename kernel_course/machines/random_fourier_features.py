@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from kernel_course._checks import check_count, check_number
 from kernel_course._types import Array, Inputs
 from kernel_course.kernels import Gaussian, Laplace, median_heuristic
-from kernel_course.machines.checks.inputs import check_inputs, new_inputs
+from kernel_course.machines.checks.inputs import check_inputs, forget_fit, new_inputs
 from kernel_course.machines.shared.base import Machine
 
 MAX_ENTRIES = 2**29  # of the frequencies, or of one result: 4 GiB
@@ -55,7 +55,7 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
 
     def fit(self, X: Inputs, y: object = None) -> Self:
         """Draw the frequencies. Of X, only its width is used, unless ``kernel`` is None."""
-        self.__dict__.pop("kernel_", None)
+        forget_fit(self)
         if self.kernel is not None and type(self.kernel) not in (Gaussian, Laplace):
             raise ValueError(
                 "RandomFourierFeatures needs the kernel's Fourier transform, and knows those of "
@@ -65,9 +65,9 @@ class RandomFourierFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, M
         d, m = points.shape[1], check_count("n_features", self.n_features)
         _check_size(d, m, "Lower n_features.")
         kernel = Gaussian(median_heuristic(points)) if self.kernel is None else self.kernel
+        rng = check_random_state(self.random_state)
         self.kernel_ = type(kernel)(check_number("sigma", kernel.sigma))
 
-        rng = check_random_state(self.random_state)
         # The Gaussian's transform is normal with variance 2/σ². The Laplace kernel's is the
         # multivariate Cauchy law: a normal vector divided by a normal number.
         stretch = np.sqrt(2) if type(kernel) is Gaussian else 1 / rng.standard_normal(m)

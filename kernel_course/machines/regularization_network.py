@@ -23,7 +23,7 @@ from kernel_course.solvers.least_squares import MAX_DIAGONALISED, LeastSquares, 
 class RegularizationNetwork(MultiOutputMixin, RegressorMixin, Machine):
     """Kernel least squares, also called kernel ridge regression (chapter 8). It minimises::
 
-        Σ wᵢ (yᵢ − f(xᵢ) − b)² + λ‖f‖²
+        Σ wᵢ (yᵢ − f(xᵢ) − b)² + λ‖f‖²,    with sample weights wᵢ
 
     A fit leaves ``support_``, ``dual_coef_``, ``intercept_``, ``rkhs_norm_``, ``objective_`` and
     ``duality_gap_``: the rows with cᵢ ≠ 0, those cᵢ, b, ‖f‖, the sum above, and its error bound.
@@ -35,8 +35,8 @@ class RegularizationNetwork(MultiOutputMixin, RegressorMixin, Machine):
     lam : float ≥ 0
         The penalty λ. With 0, the fit is the one of least norm among those of least error.
         Eigenvalues of the Gram matrix below 4e-15 of its trace count as zero. A ``LinAlgWarning``
-        tells when λ is too small to hide that; a linear kernel gives none for a feature that is
-        ten million times smaller than another, so scale the features.
+        says when that may matter. With a linear kernel it misses a feature that is ten million
+        times smaller than another, so scale the features.
     offset : bool
         Whether to fit the unpenalised constant b. With ``ThinPlate()`` it must be True, and an
         unpenalised linear function is fitted too.

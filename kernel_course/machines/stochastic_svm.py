@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from kernel_course._checks import check_count, check_flag, check_number, check_weights
 from kernel_course._types import Array, ArrayLike, Inputs
-from kernel_course.machines.checks.inputs import check_inputs, check_targets, find_classes
+from kernel_course.machines.checks import inputs
 from kernel_course.machines.shared.base import per_problem
 from kernel_course.machines.shared.duals import check_lam
 from kernel_course.machines.shared.votes import Classifier, check_pair_count, class_pairs, vote
@@ -67,7 +67,7 @@ class StochasticSVM(Classifier, BaseEstimator):
 
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X and their labels y."""
-        self.__dict__.pop("coef_", None)
+        inputs.forget_fit(self)
         lam = check_lam(self.lam)
         settings: dict[str, Any] = {
             "offset": check_flag("offset", self.offset),
@@ -75,15 +75,13 @@ class StochasticSVM(Classifier, BaseEstimator):
             "max_epochs": check_count("max_iter", self.max_iter),
             "rng": check_random_state(self.random_state),
         }
-        points = check_inputs(self, X, reset=True)
+        points = inputs.check_inputs(self, X, reset=True)
         if max(points.max(), -points.min()) > 1e50:
-            raise ValueError(
-                "X holds numbers beyond 1e50, which would overflow. Scale the features."
-            )
-        labels = check_targets(self, y, points.shape[0], "label")
+            raise ValueError("X holds numbers beyond 1e50, which would overflow. Scale them.")
+        labels = inputs.check_targets(self, y, points.shape[0], "label")
         weights = check_weights(sample_weight, len(labels))
         rows = np.flatnonzero(weights)
-        self.classes_ = find_classes(labels[rows])
+        self.classes_ = inputs.find_classes(labels[rows])
         check_pair_count(len(self.classes_))
         label = np.searchsorted(self.classes_, labels[rows])
 
@@ -106,7 +104,7 @@ class StochasticSVM(Classifier, BaseEstimator):
     def decision_function(self, X: Inputs) -> Array:
         """Return w·x + b, or with several classes their votes, as ``SupportVectorClassifier``."""
         check_is_fitted(self, "coef_")
-        points = check_inputs(self, X, reset=False)
+        points = inputs.check_inputs(self, X, reset=False)
         return vote(points @ self.coef_ + self.intercept_, len(self.classes_))
 
     def __sklearn_tags__(self) -> Tags:

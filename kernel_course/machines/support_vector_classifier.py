@@ -25,7 +25,7 @@ from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
 class SupportVectorClassifier(Classifier, Machine):
     """The soft-margin support vector machine (chapter 9). With labels ±1 it minimises::
 
-        Σ wᵢ max(1 − yᵢ (f(xᵢ) + b), 0) + λ‖f‖²
+        Σ wᵢ max(1 − yᵢ (f(xᵢ) + b), 0) + λ‖f‖²,    with sample weights wᵢ
 
     Labels may be whole numbers, booleans or strings: ``classes_[1]`` plays +1. With more than two
     classes there is one problem for each pair, in the order (0, 1), (0, 2), …, (1, 2), …, and the
@@ -44,7 +44,7 @@ class SupportVectorClassifier(Classifier, Machine):
         Whether to fit the unpenalised constant b.
     tol : float between 0 and 1
         The solver stops when every margin is within tol/2 of what optimality demands. So
-        ``objective_`` may be up to n·tol/2 too high, which matters when λ is tiny.
+        ``objective_`` may be up to Σwᵢ·tol/2 too high, which matters when λ is tiny.
 
     Attributes
     ----------
@@ -70,8 +70,8 @@ class SupportVectorClassifier(Classifier, Machine):
     def fit(self, X: Inputs, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to the rows of X and their labels y."""
         sample, lam = labelled_sample(self, X, y, sample_weight), check_lam(self.lam)
-        K, convex = gram_for_box(sample)  # convex is False if K is found to be no kernel's
-        duals = hinge_duals(self, sample, K, C=1 / (2 * lam))  # just one, for two classes
+        K, convex = gram_for_box(sample)  # convex is False if K has a negative eigenvalue
+        duals = hinge_duals(self, sample, K, C=0.5 / lam)  # just one, for two classes
         answers = [dual.answer(solve_box_qp(dual.qp)) for dual in duals]
         store_answers(self, sample, answers, lam, convex)  # support_, dual_coef_ and the rest
         return self
@@ -91,16 +91,16 @@ def hinge_duals(machine: Any, sample: Sample, K: Gram, C: float) -> Iterator[Dua
     It is to maximise D(c) = yᵀc − ½ cᵀKc, with 0 ≤ αᵢ ≤ C wᵢ, and Σcᵢ = 0 if there is an offset.
     """
     for rows, y, K_pair in pair_grams(K, sample.y, machine.classes_):
-        w = sample.weights[rows]
-        lo, hi = np.minimum(C * w * y, 0), np.maximum(C * w * y, 0)
+        weights = sample.weights[rows]
+        lo, hi = np.minimum(C * weights * y, 0), np.maximum(C * weights * y, 0)
         qp = BoxQP(K_pair, y, lo, hi, epsilon=0.0, offset=machine.offset, tol=float(machine.tol))
-        yield Dual(qp, Hinge(), rows, w)
+        yield Dual(qp, Hinge(), rows, weights)
 
 
 def labelled_sample(machine: Any, X: Inputs, y: ArrayLike, weights: ArrayLike | None) -> Sample:
     """Check the arguments of ``fit``, and give the machine its ``classes_``."""
     sample = check_sample(machine, X, y, weights, "label")
-    check_fraction("tol", machine.tol)  # the margin is 1, so c = 0 would meet a larger one
+    check_fraction("tol", machine.tol)  # at c = 0, the violation is only 2
     machine.classes_ = find_classes(sample.y)
     check_pair_count(len(machine.classes_), len(sample.y))
     return sample

@@ -22,7 +22,7 @@ from kernel_course.solvers.box_qp import BoxQP, solve_box_qp
 class SupportVectorRegressor(RegressorMixin, Machine):
     """Support vector regression (chapter 10). It minimises::
 
-        Σ wᵢ max(|yᵢ − f(xᵢ) − b| − ε, 0) + λ‖f‖²
+        Σ wᵢ max(|yᵢ − f(xᵢ) − b| − ε, 0) + λ‖f‖²,    with sample weights wᵢ
 
     Unlike least squares it depends on the units of y. To get the same fit after multiplying y
     by a, multiply ε by a and divide λ by a.
@@ -70,7 +70,7 @@ class SupportVectorRegressor(RegressorMixin, Machine):
         sample = check_sample(self, X, y, sample_weight, "number")
         lam = check_lam(self.lam)
         K, convex = gram_for_box(sample)
-        (dual,) = tube_duals(self, sample, K, C=1 / (2 * lam))
+        (dual,) = tube_duals(self, sample, K, C=0.5 / lam)
         store_answers(self, sample, [dual.answer(solve_box_qp(dual.qp))], lam, convex)
         return self
 

@@ -16,8 +16,8 @@ novelty         0        0    [0, 1]             νn
 preference      1        0    [0, C]             free
 ==============  =======  ===  =================  =====
 
-Up to 100 examples go straight to :mod:`kernel_course.solvers.smo`, and more to
-:mod:`kernel_course.solvers.decomposition`.
+Up to 100 examples go straight to :mod:`kernel_course.solvers.smo`. More go to a tuned copy of its
+loops, by way of :mod:`kernel_course.solvers.decomposition`, which divides problems of over 400.
 """
 
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ from kernel_course._psd import round_off
 from kernel_course._types import Array
 from kernel_course.kernels.gram import Gram, SymmetricGram
 from kernel_course.solvers import smo
-from kernel_course.solvers.decomposition import Ascent, quickest
+from kernel_course.solvers.decomposition import UNDIVIDED, Ascent, quickest
 
 SMALL = 100  # examples
 MAX_STEPS = 10_000_000  # the limit on steps, unless the next one allows more
@@ -63,7 +63,7 @@ class BoxQP:
         # b is the midpoint of the two. If nothing can rise, or nothing fall, it is the finite one.
         ends = [end for end in (top, bottom) if abs(end) < np.inf]
         b = sum(ends) / len(ends) if self.offset and ends else 0.0
-        return b, 2 * max(top - b, b - bottom, 0.0)
+        return b, 2 * max(top - b, b - bottom, 0.0)  # with an offset, this is top − bottom
 
     def smo_steps(self, c: Array, Kc: Array, limit: int) -> int:
         """Improve c and Kc in place by at most ``limit`` steps. Return how many were taken."""
@@ -87,7 +87,7 @@ class BoxQPSolution:
 
     @property
     def indefinite(self) -> bool:
-        """Whether cᵀKc is more negative than round-off, which proves that K is no kernel's."""
+        """Whether cᵀKc is more negative than round-off, so that K is not a Gram matrix."""
         return bool(self.c @ self.Kc < -round_off(len(self.c) * self.largest * (self.c @ self.c)))
 
 
@@ -98,13 +98,13 @@ def solve_box_qp(qp: BoxQP, start: tuple[Array, Array] | None = None) -> BoxQPSo
     but not optimal.
     """
     n = len(qp.y)
-    qp = replace(qp, K=SymmetricGram(qp.K.whole()) if n <= SMALL else quickest(qp.K))
+    qp = replace(qp, K=SymmetricGram(qp.K.whole()) if n <= SMALL else quickest(qp.K, UNDIVIDED**2))
     c, Kc = (np.zeros(n), np.zeros(n)) if start is None else (start[0].copy(), start[1].copy())
     steps, max_steps = 0, max(MAX_STEPS, MAX_STEPS_PER_EXAMPLE * n)
     ascent = None if n <= SMALL else Ascent(qp, c, Kc)
 
     while True:
-        if ascent is None:
+        if ascent is None:  # a small problem
             taken = qp.smo_steps(c, Kc, min(smo.BURST, max_steps - steps))
             largest = qp.K.whole().diagonal().max()
         else:
@@ -112,13 +112,13 @@ def solve_box_qp(qp: BoxQP, start: tuple[Array, Array] | None = None) -> BoxQPSo
         steps += taken
 
         # Each step adds a little round-off to Kc. If that may matter, compute Kc afresh.
-        error = 8 * np.finfo(float).eps * largest * np.linalg.norm(c)
-        if error * np.sqrt(steps) > 1e-3 * qp.tol:
+        Kc_error = 8 * np.finfo(float).eps * largest * np.linalg.norm(c)
+        if Kc_error * np.sqrt(steps) > 1e-3 * qp.tol:
             Kc[:] = qp.K.times(c[c != 0], np.arange(n), np.flatnonzero(c))
         b, v = qp.offset_and_violation(*qp.slopes(c, Kc))
-        if v <= qp.tol or not taken:  # the loop and this test may round a tie differently
+        if v <= qp.tol or not taken:  # no step is taken if SMO itself finds v ≤ tol
             break
-        if steps >= max_steps or v <= error:
+        if steps >= max_steps or v <= Kc_error:
             warn(
                 f"The solver stopped after {steps:,} steps, with the optimality conditions off by "
                 f"{v:.2g} (tol is {qp.tol:.2g}). The usual cause is unscaled data: scale the "

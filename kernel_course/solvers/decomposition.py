@@ -4,7 +4,7 @@ Solve for a few coefficients at a time, and hold the others fixed. The problem i
 box QP again, so the method calls itself. There are two ways to choose them:
 
 - **Shrinking.** Most coefficients soon rest against a wall of the box, pressed there by their
-  slope. If at most half can still move, take those.
+  slope. If at most half break the KKT conditions with some partner, take those.
 - **Decomposition.** Otherwise take a working set of a few hundred that break the KKT conditions
   most. Their Gram matrix is small, so SMO is quick. Where the whole matrix is in memory
   anyway, SMO runs on all of it instead.
@@ -29,13 +29,13 @@ if TYPE_CHECKING:
 
 UNDIVIDED = 400  # up to this many coefficients are solved for all together
 WORKING_SET = (192, 1024)  # its least and greatest size
-ROUGHLY = 0.3  # a working set is solved to this fraction of the present violation
+ROUGHLY = 0.3  # a working set's tol, as a fraction of the present violation
 STORING_COST = 3  # to write a value into fresh memory, as a multiple of computing it
 
 
-def quickest(K: Gram) -> Gram:
-    """Return K in the form that suits the ascent: whole, with a cache of rows, or as it is."""
-    if K.shape[0] <= UNDIVIDED:
+def quickest(K: Gram, max_entries: int) -> Gram:
+    """Return K whole if it has so few entries, or else with a cache of rows if they are costly."""
+    if K.shape[0] ** 2 <= max_entries:
         return SymmetricGram(K.whole())
     return RowCache(K) if K.costly else K
 
@@ -52,7 +52,7 @@ class Ascent:
     def improve(self, limit: int) -> int:
         """Climb D for at most ``limit`` steps, and return how many were taken.
 
-        A problem that needs no dividing gets one burst of steps. Any other is solved to its tol.
+        Up to UNDIVIDED coefficients get at most BURST steps. More are solved to the problem's tol.
         """
         n, steps = len(self.c), 0
         chosen, computed = np.zeros(n, dtype=bool), 0
@@ -69,9 +69,9 @@ class Ascent:
             if v <= self.qp.tol:
                 break
             before, stored = self.c.copy(), isinstance(self.qp.K, SymmetricGram)
-            movable = (e_rise > b - v / 2) | (e_fall < b + v / 2)
-            if np.count_nonzero(movable) <= n // 2:  # shrinking
-                chosen = movable
+            violating = (e_rise > b - v / 2) | (e_fall < b + v / 2)  # v/2 from b: bottom and top
+            if np.count_nonzero(violating) <= n // 2:  # shrinking
+                chosen = violating
                 steps += self._solve_for(chosen, self.qp.tol, limit - steps, store=stored)
             elif not stored:  # decomposition
                 chosen, tol = _working_set(e_rise, e_fall, chosen), max(self.qp.tol, ROUGHLY * v)
@@ -113,12 +113,12 @@ class Ascent:
 def _working_set(e_rise: Array, e_fall: Array, last: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Choose the steepest that can rise, the steepest that can fall, and some free ones.
 
-    A free coefficient is at neither a wall nor a corner. Moving one disturbs the other free ones,
-    so the set grows with their number, and keeps those of the last round.
+    A free coefficient is at neither a wall nor a corner, so its two slopes are equal. Moving one
+    disturbs the others, so the set grows with their number, and keeps those of the last round.
     """
     n, free, (least, most) = len(e_rise), e_rise == e_fall, WORKING_SET
     chosen = np.zeros(n, dtype=bool)
-    wanted = max(least, 2 * int(free.sum()), n // 40)  # a choice takes n operations: make it count
+    wanted = max(least, 2 * int(free.sum()), n // 40)  # choosing costs n, so choose many
     size = min(wanted, most, n // 2)
     kept = np.flatnonzero(last & free)[: size // 2]
     half = (size - len(kept)) // 2

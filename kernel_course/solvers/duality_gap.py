@@ -1,4 +1,4 @@
-"""How far a function is from the best, for any convex loss (an exercise of chapter 13).
+"""How far f is from the best, as in chapter 13's exercise “A certificate for any loss”.
 
 Take a tangent Tᵢ to each loss, with slope gᵢ. If there is an offset, let Σ wᵢgᵢ = 0. With the
 tangents in place of the losses, the objective is nowhere higher, and its minimum is at
@@ -46,23 +46,24 @@ class DualityGap:
         # With FFᵀ = K, the function with coefficients c is the vector cᵀF. The length of that
         # keeps twice as many digits as √(cᵀKc) does, when a small λ makes c large.
         self.F = _features(K)
-        # Round-off moves each K(xᵢ, ·) by about blurᵢ, and so that function by |c|·blur.
+        # Round-off moves each K(xᵢ, ·) by about blurᵢ, and f by about Σ|cᵢ| blurᵢ.
         dropped = K.diagonal() - np.einsum("ij,ij->i", self.F, self.F)
         self.blur = np.sqrt(np.abs(dropped) + 2 * EPS * np.abs(K.diagonal()))
 
     def certify(
         self, c: Array, b: float, lam: float, tangents: Tangents, radius: float | None = None
     ) -> Solution:
-        """Bound the objective's excess. Given a radius, bound the loss's, among ‖f‖ ≤ radius."""
-        p, f = self.K @ c + b, c @ self.F
+        """Bound the objective's excess. With a radius, it is the loss alone, over ‖f‖ ≤ radius."""
+        p, f = self.K @ c + b, c @ self.F  # f as a vector
         losses = self.loss.value(p)
         penalty = lam * float(f @ f) if radius is None else 0.0
         objective, gap, hidden = float(self.w @ losses) + penalty, np.inf, 0.0
-        if (T := self.loss.balanced(tangents) if self.offset else tangents) is not None:
+        T = self.loss.balanced(tangents) if self.offset else tangents
+        if T is not None:
             wg = self.w * T.g
-            gradient, gradient_blur = wg @ self.F, float(np.abs(wg) @ self.blur)  # −2λ f_g
+            gradient, gradient_blur = wg @ self.F, float(np.abs(wg) @ self.blur)  # of Σ wᵢTᵢ
             gap = float(self.w @ np.maximum(losses - T(p), 0))
-            hidden = gradient_blur * float(np.abs(c) @ self.blur)  # in the objective itself
+            hidden = gradient_blur * float(np.abs(c) @ self.blur)  # round-off in Σ wᵢV
             if radius is None:
                 gap += lam * float(np.sum((f + gradient / (2 * lam)) ** 2))
                 hidden += lam * float((np.abs(c + wg / (2 * lam)) @ self.blur) ** 2)

@@ -1,6 +1,7 @@
 """Matrix factorisations that Ctrl-C can stop. It cannot stop a call to LAPACK."""
 
-from multiprocessing.pool import ThreadPool
+from concurrent.futures import Future, wait
+from threading import Thread
 
 import numpy as np
 from scipy import linalg
@@ -46,8 +47,15 @@ def diagonalise(A: Array) -> tuple[Array, Array]:
     """
     if len(A) <= AT_ONCE // 2:
         return np.linalg.eigh(A)
-    with ThreadPool(1) as pool:
-        work = pool.apply_async(np.linalg.eigh, [A])
-        while not work.ready():  # on Windows, Ctrl-C cannot end a wait that has no limit
-            work.wait(0.1)
-        return work.get()
+    result: Future[tuple[Array, Array]] = Future()
+
+    def work() -> None:
+        try:
+            result.set_result(np.linalg.eigh(A))
+        except Exception as error:
+            result.set_exception(error)
+
+    Thread(target=work, daemon=True).start()  # a pool's thread would delay Python's exit
+    while not result.done():  # on Windows, Ctrl-C cannot end a wait that has no limit
+        wait([result], timeout=0.1)
+    return result.result()

@@ -1,4 +1,4 @@
-"""Any convex loss, by the method of multipliers. With predictions p = Kc + b::
+"""Any convex loss, by the method of multipliers. With sample weights w, and p = Kc + b::
 
     minimise  J = Σ wᵢ V(yᵢ, pᵢ) + λ cᵀKc
 
@@ -9,13 +9,15 @@ guess g at those slopes, and a number μ > 0.
 1. *The losses' turn* is the chapter's. Given v = p + μg, find for each example a prediction z, and
    a slope g′ of its loss there, with z + μg′ = v. As a function of v, this g′ has no jumps: it is
    the slope of the loss with its corners rounded off, over a width of about μ.
-2. *The kernel's turn* changes c and b so that c = −wg′/(2λ). But that changes p, and so g′. The
-   chapter just takes turns. We solve both together, by Newton's method (chapter 14).
+2. *The kernel's turn* is one linear solve in the chapter. Here we solve c = −wg′/(2λ), with Σc = 0
+   if there is an offset. Since g′ depends on c and b, that takes Newton's method (chapter 14).
 3. Then g′ replaces g, and μ shrinks.
 
 If a round leaves g as it was, then z = p, and the true problem is solved, whatever μ is. The loop
 stops on the bound of :mod:`kernel_course.solvers.duality_gap`.
 """
+
+from functools import cache
 
 import numpy as np
 from scipy.linalg import LinAlgError
@@ -26,9 +28,9 @@ from kernel_course.solvers.duality_gap import DualityGap, Solution
 from kernel_course.solvers.newton import newton_step
 from kernel_course.solvers.tangents import EPS, SampleLoss, Tangents
 
-SHRINK = 5  # μ is divided by this after a round: more would save rounds, but make each harder
+MU_DIVISOR = 5  # after each round. A larger one would save rounds, but make each harder
 ROUND_STEPS = 50  # of Newton's method; a round seldom needs ten
-PATIENCE = 5  # rounds at the least μ without a smaller gap, before we blame round-off and stop
+PATIENCE = 5  # at the smallest μ, stop after this many rounds that cut the gap by under 10%
 
 
 class ConvexProblem:
@@ -44,14 +46,14 @@ class ConvexProblem:
         self.first_tangents = loss.tangents(np.full(len(K), self.constant))
         typical_slope = float(np.average(np.abs(self.first_tangents.g), weights=self.w))
         self.first_mu = loss.unit / typical_slope if typical_slope else 1.0
-        self.gap = DualityGap(K, loss, offset, float(self.w @ self.first_tangents.height))
+        self.certifier = DualityGap(K, loss, offset, float(self.w @ self.first_tangents.height))
 
     def solve(self, lam: float, tol: float, start: Solution | None = None) -> Solution:
         """Return the best solution met before the relative gap is tol, or progress ends."""
         c, b, g, mu = np.zeros(len(self.K)), self.constant, np.zeros(len(self.K)), self.first_mu
-        best = self.gap.certify(c, b, lam, self.first_tangents)
+        best = self.certifier.certify(c, b, lam, self.first_tangents)
         if start is not None:  # the solution for a nearby λ saves two rounds
-            c, b, g, mu = start.c, start.b, start.tangents.g, mu / SHRINK**2
+            c, b, g, mu = start.c, start.b, start.tangents.g, mu / MU_DIVISOR**2
         least_mu = max(1e-6 * self.first_mu, 1e-14 * self.trace / lam)  # below it, digits are lost
 
         stalled = 0
@@ -60,11 +62,11 @@ class ConvexProblem:
                 c, b, tangents = self._round(c, b, g, lam, max(mu, least_mu))
             except LinAlgError:
                 break
-            latest = self.gap.certify(c, b, lam, tangents)
+            latest = self.certifier.certify(c, b, lam, tangents)
             stalled = 0 if mu >= least_mu or latest.gap < 0.9 * best.gap else stalled + 1
             if latest.gap < best.gap:
                 best = latest
-            g, mu = tangents.g, mu / SHRINK
+            g, mu = tangents.g, mu / MU_DIVISOR
         return best
 
     def _round(
@@ -95,18 +97,20 @@ class ConvexProblem:
         Return the share t to take, and at its end v, the tangents, and how steep J still is.
         """
         K_dc = self.K @ dc
-        dv, tangents_at = K_dc + db, {0.0: tangents}
+        dv = K_dc + db
 
-        def derivative(t: float) -> float:
-            if t not in tangents_at:
-                tangents_at[t] = self.loss.turn(v + t * dv, mu)
-            wg = self.w * tangents_at[t].g
+        @cache
+        def tangents_at(t: float) -> Tangents:
+            return tangents if t == 0 else self.loss.turn(v + t * dv, mu)
+
+        def dJ_dt(t: float) -> float:
+            wg = self.w * tangents_at(t).g
             return float((wg + 2 * lam * (c + t * dc)) @ K_dc + wg.sum() * db)
 
         # Round-off in v reaches g′ divided by μ. A derivative smaller than that means nothing.
         noise = 16 * EPS / mu * float(self.w @ ((np.abs(v) + self.loss.unit) * np.abs(dv)))
-        t, downhill = 1.0, derivative(0.0) < -noise
-        if downhill and derivative(1.0) > max(-0.1 * derivative(0.0), noise):
-            t = brentq(derivative, 0.0, 1.0, xtol=1e-300, rtol=0.2, disp=False)
-        steepness = abs(derivative(t)) - noise
-        return t, v + t * dv, tangents_at[t], steepness if downhill else 0.0
+        t, downhill = 1.0, dJ_dt(0.0) < -noise
+        if downhill and dJ_dt(1.0) > max(-0.1 * dJ_dt(0.0), noise):  # J is rising again at t = 1
+            t = brentq(dJ_dt, 0.0, 1.0, xtol=1e-300, rtol=0.2, disp=False)
+        steepness = abs(dJ_dt(t)) - noise
+        return t, v + t * dv, tangents_at(t), steepness if downhill else 0.0

@@ -2,7 +2,7 @@
 
 With predictions p = Kc + b, let g and h be the first and second derivatives of each example's
 weighted loss in pᵢ. The solution has c = −g/(2λ), so we want the mismatch s = g + 2λc to be 0.
-Newton's step (δc, δb) would cancel it if h were constant::
+Newton's step δc (the chapter's a), with δb, would cancel it if h were constant::
 
     (diag(h) K + 2λI) δc + h δb = −s,    and Σ(cᵢ + δcᵢ) = 0 if there is an offset
 """
@@ -37,21 +37,22 @@ def newton_step(
     K: Array, c: Array, g: Array, h: Array, lam: float, offset: bool, h_if_flat: float = 1.0
 ) -> tuple[Array, float]:
     """Return δc and δb. If every h is 0, δb would be infinite, and ``h_if_flat`` stands in."""
-    # Where h is 0, as it is for most examples under the hinge, the equation gives δc at once.
-    dc, dc_per_db = -g / (2 * lam) - c, np.zeros_like(c)
+    s = g + 2 * lam * c
+    # δc = dc + δb · dc_per_db. Where a loss has no curvature, the equation gives δc at once.
+    dc, dc_per_db = np.where(h == 0, -g / (2 * lam) - c, 0.0), np.zeros_like(c)
     if len(curved := np.flatnonzero(h)):
-        # For the rest, δc = √h a makes the matrix symmetric, so that Cholesky's method applies.
-        root_h, minus_s = np.sqrt(h[curved]), 2 * lam * dc[curved]
-        dc[curved] = 0
+        # For the rest, δc = √h u makes the matrix symmetric, so that Cholesky's method applies.
+        root_h = np.sqrt(h[curved])
         B = K.copy() if len(curved) == len(c) else K[np.ix_(curved, curved)]
         B *= root_h
         B *= root_h[:, None]
         B[np.diag_indices_from(B)] += 2 * lam
-        right = np.column_stack([minus_s / root_h - root_h * (K @ dc)[curved], -root_h])
+        right = np.column_stack([-s[curved] / root_h - root_h * (K @ dc)[curved], -root_h])
         dc[curved], dc_per_db[curved] = root_h * Cholesky(B).solve(right).T
     if not offset:
         return dc, 0.0
-    db = float((c + dc).sum() / (-dc_per_db.sum() or h_if_flat / (2 * lam)))
+    rate = -dc_per_db.sum() if len(curved) else h_if_flat / (2 * lam)
+    db = float((c + dc).sum() / rate)  # which makes Σ(c + δc) = 0
     return dc + db * dc_per_db, db
 
 
@@ -73,9 +74,7 @@ def solve_logistic(K: Array, y: Array, w: Array, lam: float, *, offset: bool) ->
                 f"Either it is not a kernel's, or round-off is to blame. {ADVICE}"
             ) from None
         K_dc, objective, steps = K @ dc, J(c, Kc, b), steps + 1
-        promised = -(
-            (g + 2 * lam * c) @ K_dc + g.sum() * db
-        )  # how far J would fall, were it linear
+        promised = -((g + 2 * lam * c) @ K_dc + g.sum() * db)  # J's fall, to first order
         converged = abs(promised) <= 1e-12 * objective
 
         # Far from the optimum a whole step may overshoot. Halve it until J falls by enough.
@@ -102,16 +101,16 @@ def solve_logistic(K: Array, y: Array, w: Array, lam: float, *, offset: bool) ->
 def _duality_gap(
     K: Array, y: Array, w: Array, lam: float, c: Array, m: Array, offset: bool
 ) -> float:
-    """Return primal minus dual, given the margins m.
+    """Return primal minus dual, given the margins m. With no offset it is sᵀKs/(4λ).
 
-    The dual's point is c' = w y p'/(2λ), where p' is the probability p of the other label. With an
-    offset, the heavier class's p' is shrunk until Σc' = 0. The gap is λ‖f − f'‖² + Σ wᵢ kl(p'ᵢ‖pᵢ).
+    With one, the dual needs Σgᵢ = 0, so one class's slopes are scaled down. That adds a
+    Kullback–Leibler divergence, between the scaled and the true probability of the wrong label.
     """
-    p, shrink = expit(-m), np.ones(len(y))
+    wrong, scale = expit(-m), np.ones(len(y))
     if offset:
-        totals = np.where(y > 0, w[y > 0] @ p[y > 0], w[y < 0] @ p[y < 0])
-        np.divide(totals.min(), totals, out=shrink, where=totals > 0)
-    q = expit(m) + (1 - shrink) * p  # 1 − p'
-    kl = xlogy(shrink * p, shrink) + xlogy(q, q) - q * log_expit(m)
-    error = c - w * y * shrink * p / (2 * lam)
-    return abs(float(lam * error @ K @ error + w @ kl))
+        totals = np.where(y > 0, w[y > 0] @ wrong[y > 0], w[y < 0] @ wrong[y < 0])
+        np.divide(totals.min(), totals, out=scale, where=totals > 0)
+    right = expit(m) + (1 - scale) * wrong  # 1 − scale · wrong, with all its digits
+    kl = xlogy(scale * wrong, scale) + xlogy(right, right) - right * log_expit(m)
+    s = 2 * lam * c - w * y * scale * wrong
+    return abs(float(s @ K @ s / (4 * lam) + w @ kl))

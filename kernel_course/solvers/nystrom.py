@@ -2,11 +2,11 @@
 
     minimise  Σ wᵢ (yᵢ − f(xᵢ) − b)² + λ‖f‖²    over f = Σⱼ cⱼ K(zⱼ, ·)
 
-With the centres' Gram matrix factorised as LLᵀ, the features φ(x) = L⁻¹k(x) make this ridge
-regression in u = Lᵀc, since ‖f‖ = ‖u‖. Its normal equations are (ΦᵀWΦ + λI) u = ΦᵀWy, where Φ has a
-column of ones, with no penalty, for b. Forming ΦᵀWΦ would take n·m² operations. Conjugate gradients
-needs only its product with a vector, which takes n·m: one pass over the data. The same matrix,
-estimated from a few rows, is the preconditioner, and cuts the passes to ten or twenty.
+With the centres' Gram matrix factorised as LLᵀ, the features Φ(x) = L⁻¹k(x) make this ridge
+regression in u = Lᵀc, the chapter's w. With the sample weights in a diagonal W, its equations are
+(ΦᵀWΦ + λI) u = ΦᵀWy, where Φ has a column of ones, with no penalty, for b. Forming ΦᵀWΦ would take
+n·m² operations. Conjugate gradients needs only its product with a vector: one pass, of n·m. The
+same matrix, estimated from a few rows, is the preconditioner M, which leaves ten or twenty passes.
 """
 
 from typing import NamedTuple
@@ -54,7 +54,7 @@ class Features:
         return np.vstack([self._solve(values, "N"), np.ones((int(self.offset), len(rows)))]).T
 
     def coefficients(self, u: Array) -> tuple[Array, Array]:
-        """Return the c and b for which Φu = Kc + b."""
+        """Return the c and b for which Φu = Kc + b. With no offset, b is an empty sum: 0."""
         return self._solve(u[: self.rank], "T"), u[self.rank :].sum(axis=0)
 
     def pull_back(self, u: Array, Y: Array, w: Array) -> tuple[Array, Array]:
@@ -91,9 +91,9 @@ def solve_nystrom(
     M, u = _fit_to_sample(Phi, Y, w, penalty, order[: ROWS_PER_CENTRE * Phi.K.shape[1]])
     r, loss = Phi.pull_back(u, Y, w)
     r, objective, passes = r - penalty * u, loss + _dot(u, penalty * u), 1
-    z = M.solve(r)
-    p = z.copy()
-    excess = _dot(r, z)  # were M exact, this would be the objective minus its least value
+    M_inv_r = M.solve(r)
+    p = M_inv_r.copy()
+    excess = _dot(r, M_inv_r)  # were M exact, this would be the objective minus its least value
     floor = 1e-24 * (w @ Y**2)  # a perfect fit has the objective 0, give or take round-off
     while (unsolved := excess > tol * np.abs(objective) + floor).any():
         if passes >= MAX_PASSES:
@@ -103,13 +103,14 @@ def solve_nystrom(
                 ConvergenceWarning,
             )
             break
-        Ap, passes = penalty * p - Phi.pull_back(p, np.zeros_like(Y), w)[0], passes + 1
+        Ap = penalty * p - Phi.pull_back(p, np.zeros_like(Y), w)[0]  # (ΦᵀWΦ + λI) p
+        passes += 1
         t = _ratio(excess, _dot(p, Ap), unsolved)
         u += t * p
         r, objective = r - t * Ap, objective - t * excess
-        z = M.solve(r)
-        excess, last_excess = _dot(r, z), excess
-        p = z + _ratio(excess, last_excess, unsolved) * p
+        M_inv_r = M.solve(r)
+        excess, last_excess = _dot(r, M_inv_r), excess
+        p = M_inv_r + _ratio(excess, last_excess, unsolved) * p
 
     c = np.zeros((Phi.K.shape[1], Y.shape[1]))
     c[Phi.centres], b = Phi.coefficients(u)

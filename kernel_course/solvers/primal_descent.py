@@ -2,14 +2,15 @@
 
     minimise  J(w, b) = Σ aᵢ max(1 − yᵢ (w·xᵢ + b), 0) + λ‖w‖²,    with sample weights aᵢ
 
-A subgradient step looks at a batch, so its cost does not depend on n. Its size falls as 1/(2λt), as
-in Pegasos (Shalev-Shwartz, Singer and Srebro, 2007), and the answer is an average of the iterates.
+Step k looks at a small batch, so its cost does not depend on n. Its size falls as 1/(2λk), as in
+Pegasos (Shalev-Shwartz, Singer and Srebro, 2007), and the answer is an average of the iterates.
 
 Descent alone cannot tell when it is done, but duality can. At the optimum αᵢ is C·aᵢ inside the
 margin and 0 outside. So C·aᵢ times the share of visits that found example i inside is a good dual
 point, and its value is a floor under the least J.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -50,23 +51,23 @@ def solve_primal(
     # With an offset, measuring x from its mean gives the same problem, in far fewer steps.
     mean = (X.T @ a) / a.sum() if offset else np.zeros(d)
     spread = max(a @ (X * X).sum(axis=1) / a.sum() - mean @ mean, 1e-100)  # the mean of ‖x‖²
-    steps_per_epoch = -(-n // BATCH)
-    t0 = a.sum() * spread / (2 * lam * min(n, BATCH))  # no step moves a margin by much over 1
-    w, b, t, epochs, floor = np.zeros(d), 0.0, 0, 0, 0.0
+    steps_per_epoch = math.ceil(n / BATCH)
+    k0 = a.sum() * spread / (2 * lam * min(n, BATCH))  # one example moves its margin by about 1
+    w, b, k, epochs, floor = np.zeros(d), 0.0, 0, 0, 0.0
 
     # Each stage is half as long as all before it, and averages its own iterates alone.
     while True:
-        stage = max(epochs // 2, -(-LEAST_STAGE // steps_per_epoch))
+        stage = max(epochs // 2, math.ceil(LEAST_STAGE / steps_per_epoch))
         w_sum, visits_inside = np.zeros(d), np.zeros(n)
         for _ in range(stage):
             order = rng.permutation(n)
             for batch in batches(n, BATCH):
-                rows, t = order[batch], t + 1
-                X_batch, rate = X[rows], 1 / (2 * lam * (t + t0))
+                rows, k = order[batch], k + 1
+                X_batch, rate = X[rows], 1 / (2 * lam * (k + k0))
                 inside = y[rows] * (X_batch @ w - mean @ w + b) < 1
                 pull = inside * y[rows] * a[rows] * steps_per_epoch  # it stands for all examples
                 w += rate * (pull @ X_batch - pull.sum() * mean - 2 * lam * w)
-                b += rate * spread * pull.sum() if offset else 0.0
+                b += rate * spread * pull.sum() if offset else 0.0  # a feature of size √spread
                 w_sum += w
                 visits_inside[rows] += inside
         epochs += stage
@@ -78,7 +79,7 @@ def solve_primal(
         floor = max(floor, _dual_value(X, y, a * visits_inside / stage / (2 * lam), lam, offset))
         if J - floor <= tol * J:
             break
-        if epochs >= max_epochs and t >= LEAST_BUDGET:
+        if epochs >= max_epochs and k >= LEAST_BUDGET:
             warn(
                 f"Descent stopped after {epochs:,} epochs, with a duality gap of "
                 f"{(J - floor) / J:.1%} of the objective (tol is {tol:.1%}). Scale the features, "

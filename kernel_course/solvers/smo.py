@@ -13,7 +13,8 @@ Regression subtracts ε Σ|cᵢ| from D (chapter 10), which shifts each slope by
 at cᵢ = 0. For classification, read ε = 0 throughout.
 
 Both loops change c and Kc in place, take up to ``most`` steps, and return how many they took.
-numba compiles them. To follow them in a debugger, set ``NUMBA_DISABLE_JIT=1``.
+numba compiles them. To watch them in a debugger, set ``NUMBA_DISABLE_JIT=1`` and fit at most 100
+examples: a larger problem takes the same steps in ``fast/smo.py``.
 """
 
 import numpy as np
@@ -61,7 +62,7 @@ def single_steps(
     for step in range(most):
         e_rise, e_fall = slopes(y, c, Kc, lo, hi, eps)
         slope = np.maximum(e_rise, -e_fall)  # in the better direction
-        if 2 * slope.max() <= tol:
+        if 2 * slope.max() <= tol:  # with b = 0, v is twice the steepest slope
             return step
 
         # Moving cᵢ by t gains t eᵢ − ½ t² Kᵢᵢ, which is at most eᵢ² / (2Kᵢᵢ).
@@ -85,14 +86,14 @@ def slopes(y: Array, c: Array, Kc: Array, lo: Array, hi: Array, eps: float) -> t
     """
     e_rise, e_fall = np.empty(len(c)), np.empty(len(c))
     for k in range(len(c)):
-        y_rise, y_fall = targets(y[k], c[k], lo[k], hi[k], eps)
+        y_rise, y_fall = shifted_y(y[k], c[k], lo[k], hi[k], eps)
         e_rise[k], e_fall[k] = y_rise - Kc[k], y_fall - Kc[k]
     return e_rise, e_fall
 
 
 @compiled
-def targets(y: float, c: float, lo: float, hi: float, eps: float) -> tuple[float, float]:
-    """Return y − ε sign(c) just above c, and just below it. Beyond a wall it is infinite."""
+def shifted_y(y: float, c: float, lo: float, hi: float, eps: float) -> tuple[float, float]:
+    """Return y − ε sign(c) for a rise of c and for a fall, or ∓∞ if a wall forbids it."""
     y_rise = y - eps if c >= 0 else y + eps
     y_fall = y - eps if c > 0 else y + eps
     return (y_rise if c < hi else -np.inf), (y_fall if c > lo else np.inf)

@@ -51,39 +51,40 @@ class SampleLoss:
             return np.atleast_1d(self.w @ self.slope(np.full(len(self.w), b[0])))
 
         start = np.atleast_1d(np.median(self.targets))
-        return float(self._crossing(total_slope, start, np.array([self.unit]))[1][0])
+        _, high = self._crossing(total_slope, start, np.array([self.unit]))
+        return high.item()
 
     def tangents(self, z: Array) -> Tangents:
         return Tangents(z, self.value(z), self.slope(z))
 
     def turn(self, v: Array, mu: float) -> Tangents:
-        """The losses' turn: return the tangents whose point z and slope g have z + μg = v.
+        """The losses' turn: return the tangents at z with slope g′, where z + μg′ = v.
 
         At a corner the loss has many slopes, and this equation picks one of them.
         """
         reach = np.minimum(mu * np.abs(self.slope(v)), self.unit)
         low, high = self._crossing(lambda z: self.slope(z) + (z - v) / mu, v, reach)
-        g = np.clip((v - high) / mu, self.slope(low), self.slope(high))  # flat parts stay 0
-        return Tangents(high, self.value(high), g)
+        g_new = np.clip((v - high) / mu, self.slope(low), self.slope(high))  # exact on a flat part
+        return Tangents(high, self.value(high), g_new)
 
     def curvature(self, z: Array, mu: float) -> Array:
-        """Return how fast that g changes with v, which is 1/(1/V″ + μ). At a corner it is 1/μ."""
+        """Return how fast g′ changes with v, which is 1/(1/V″ + μ). At a corner it is 1/μ."""
         step = 1e-11 * self.unit + 16 * EPS * np.abs(z)
         second = np.maximum(self.slope(z + step) - self.slope(z - step), 0) / (2 * step)
         return second / (1 + mu * second)
 
     def balanced(self, T: Tangents) -> Tangents | None:
-        """Return nearby lines whose weighted slopes sum to zero, so that no offset lowers them.
+        """Return nearby lines with Σ wᵢgᵢ = 0, as the gap needs with an offset, or else None.
 
         An average of two lines below the loss is below it too. So we mix in a little of some
         tangents whose slopes have a sum of the other sign.
         """
-        excess = self.w @ T.g
-        if excess == 0:
+        total = self.w @ T.g
+        if total == 0:
             return T
         for k in range(MAX_DOUBLINGS // 2):
-            other = self.tangents(T.z - np.sign(excess) * 1e-6 * self.unit * 4.0**k)
-            if (ratio := self.w @ other.g / excess) < -1:
+            other = self.tangents(T.z - np.sign(total) * 1e-6 * self.unit * 4.0**k)
+            if (ratio := self.w @ other.g / total) < -1:
                 share = 1 / (1 - ratio)
                 height = T.height + share * (other(T.z) - T.height)
                 return Tangents(T.z, height, T.g + share * (other.g - T.g))
@@ -99,7 +100,8 @@ class SampleLoss:
             too_high, too_low = rising(low) > 0, rising(high) < 0
             if not (too_high.any() or too_low.any()):
                 break
-            low, high, reach = low - too_high * reach, high + too_low * reach, 2 * reach
+            low, high = np.where(too_high, low - reach, low), np.where(too_low, high + reach, high)
+            reach = 2 * reach
         else:
             raise ValueError(f"The objective has no minimum: {self.loss} falls without end.")
         width = high - low

@@ -131,6 +131,8 @@ def test_round_off_below_zero_is_forgiven_but_a_false_kernel_is_not(rng):
         assert RKHSFunction(Linear(), X, np.cross(*X.T)).norm() < 1e-6
     with pytest.raises(ValueError, match="not a kernel"):
         RKHSFunction(Tanh(0), [[1], [2]], [1, -0.9]).norm()
+    with pytest.raises(ValueError, match="cᵀKc is -8e-06"):  # under a millionth of its terms
+        RKHSFunction(Tanh(-1), [[-0.05], [0], [0.05]], [1, -2, 1]).norm()
 
 
 def test_later_changes_to_the_arguments_do_not_reach_the_function():

@@ -266,3 +266,9 @@ def test_a_failed_refit_leaves_no_half_new_model(machine, X, y):
         model.set_params(lam=-1).fit(X, y)
     with pytest.raises(NotFittedError):
         model.predict(X)
+    assert not hasattr(model, "dual_coef_")  # which the plots read
+
+
+def test_a_kernel_class_without_brackets_is_named_in_a_search(machine, X, y):
+    with pytest.raises(TypeError, match="not the class"):
+        cross_val_score(machine(Precomputed), X, y, error_score="raise")

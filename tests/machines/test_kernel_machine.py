@@ -285,3 +285,8 @@ def test_one_class_is_refused(X):
 )
 def test_scikit_learn_estimator_check(machine, check):
     check(machine)
+
+
+def test_a_wrong_loss_is_named_before_the_targets_that_it_would_explain():
+    with pytest.raises(TypeError, match="loss"):
+        KernelMachine(loss="censored").fit(np.eye(3), np.ones((3, 2)))

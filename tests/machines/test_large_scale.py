@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.linalg import LinAlgWarning
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.svm import SVC, LinearSVC
@@ -131,3 +131,14 @@ def test_descent_on_unscaled_data_warns(monkeypatch):
 def test_bad_settings(model, message):
     with pytest.raises(ValueError, match=message):
         model.fit(np.eye(2), [0, 1])
+
+
+@pytest.mark.parametrize("fault", [{"random_state": -1}, {"n_features": 0}])
+def test_a_failed_refit_leaves_no_old_features(fault):
+    features = RandomFourierFeatures(Gaussian(1.0), n_features=3).fit(np.eye(2))
+    with pytest.raises(ValueError, match=r"Seed must be|n_features must be"):
+        features.set_params(**fault).fit(np.eye(2))
+    with pytest.raises(NotFittedError):
+        features.transform(np.eye(2))
+    with pytest.raises(NotFittedError):
+        features.get_feature_names_out()

@@ -126,9 +126,7 @@ def _run_all(
 ) -> None:
     def run(file: intake.File, result: Result) -> Result:
         try:
-            cells = intake.cells_of(
-                file, assignment
-            )  # again, so that no whole class waits in memory
+            cells = intake.cells_of(file, assignment)  # again: a whole class would fill the memory
         except Unusable:
             raise CourseError(
                 f"{'/'.join(file.parts)} changed during grading. Run the same command to go on."

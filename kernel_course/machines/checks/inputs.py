@@ -48,8 +48,7 @@ def check_sample(
     fits_plane: bool = False,
 ) -> Sample:
     """Start a fit: check the data and the kernel. With no ``target``, y is taken to be 0."""
-    # Were this fit to fail, the old one must not pass for a model of the new data.
-    vars(machine).pop("kernel_", None)
+    forget_fit(machine)
     _checks.check_flag("offset", getattr(machine, "offset", True))
     kernel = None if machine.kernel is None else clone(kernel_on(machine.kernel, X))
     if kernel is not None and needs_plane(kernel) and not fits_plane:
@@ -69,6 +68,12 @@ def check_sample(
     if kernel is None:
         kernel = Gaussian(sigma=median_heuristic(X))
     return Sample(kernel, X, targets[rows], weights[rows], rows)
+
+
+def forget_fit(machine: Any) -> None:
+    """Were a new fit to fail, the old one must not pass for a model of the new data."""
+    for name in ("kernel", "dual_coef", "coef", "phases", "n_features_in", "feature_names_in"):
+        vars(machine).pop(f"{name}_", None)
 
 
 def check_size(machine: Any, n: int, limit: int = MAX_EXAMPLES) -> None:
@@ -91,9 +96,6 @@ def new_inputs(machine: Any, X: Inputs) -> Inputs:
 def check_inputs(machine: Any, X: Inputs, kernel: Kernel | None = None, *, reset: bool) -> Inputs:
     """Return X as the kernel takes it, or else as vectors. ``reset`` notes X's columns, in fit."""
     if kernel is not None and kernel.takes == "strings":
-        if reset:  # strings have no columns
-            vars(machine).pop("n_features_in_", None)
-            vars(machine).pop("feature_names_in_", None)
         if not len(strings := _checks.check_strings("X", X)):
             raise ValueError("X holds no strings.")
         return strings

@@ -14,7 +14,7 @@ from sklearn.model_selection import check_cv
 from tqdm import tqdm
 
 from kernel_course._types import Array, ArrayLike, Inputs, NDArray, Rows
-from kernel_course.kernels.gram import MAX_STORED, Gram, SubGram, SymmetricGram
+from kernel_course.kernels.gram import MAX_STORED, Gram, SubGram
 from kernel_course.machines.checks.definiteness import gram_for_box
 from kernel_course.machines.checks.inputs import Sample
 from kernel_course.machines.search.grid import best_cell, kernels_to_try, lams_to_try, progress_bar
@@ -22,7 +22,7 @@ from kernel_course.machines.search.scoring import Judge
 from kernel_course.machines.shared.duals import Dual, check_lam, store_answers
 from kernel_course.machines.shared.votes import class_pairs, vote
 from kernel_course.solvers.box_qp import solve_box_qp
-from kernel_course.solvers.fast.row_cache import RowCache
+from kernel_course.solvers.decomposition import quickest
 from kernel_course.solvers.path import solve_path
 
 MAX_VALUES = 200_000_000  # held-out values that are kept until they are scored: 1.5 GiB
@@ -36,7 +36,7 @@ def search_and_fit(
 ) -> None:
     """Score every σ and λ on the folds, and fit the machine to the whole sample at the best."""
     lams, kernels = lams_to_try(machine.lams), kernels_to_try(sample.kernel, machine.sigmas)
-    Cs = np.array([1 / (2 * check_lam(lam)) for lam in lams])
+    Cs = np.array([0.5 / check_lam(lam) for lam in lams])
     judge = Judge(machine.scoring, sample, classes)
     n_duals = 1 if classes is None else len(class_pairs(len(classes)))
     if (count := len(lams) * n_duals * sum(len(test) for _, test in folds)) > MAX_VALUES:
@@ -49,7 +49,7 @@ def search_and_fit(
     with progress_bar(scores.size * n_duals, machine.progress) as bar:
         for row, kernel in enumerate(kernels):
             K, convex = gram_for_box(replace(sample, kernel=kernel))
-            K = _reusable(K)
+            K = quickest(K, MAX_STORED)  # its values are kept from one fit to the next
             values = _held_out_values(duals(machine, sample, K, 1.0), n_duals, K, folds, Cs, bar)
             for column, k in np.ndindex(len(lams), len(folds)):
                 f = values[k][column]
@@ -103,7 +103,7 @@ def _held_out_values(
     for number, dual in enumerate(duals):
         qp, place = dual.qp, _places(dual.rows, K.shape[0])
         if isinstance(qp.K, SubGram):
-            qp = replace(qp, K=_reusable(qp.K))
+            qp = replace(qp, K=quickest(qp.K, MAX_STORED))
         for (train, test), f in zip(folds, values, strict=True):
             fold = replace(qp, lo=qp.lo * train[dual.rows], hi=qp.hi * train[dual.rows])
             c, own = np.empty((len(dual.rows), len(Cs))), place[test] >= 0
@@ -121,10 +121,3 @@ def _places(rows: Rows, n: int) -> Rows:
     place = np.full(n, -1)
     place[rows] = np.arange(len(rows))
     return place
-
-
-def _reusable(K: Gram) -> Gram:
-    """Keep kernel values from one fit to the next: all of them if they fit, or some if costly."""
-    if K.shape[0] ** 2 <= MAX_STORED:
-        return SymmetricGram(K.whole())
-    return RowCache(K) if K.costly else K

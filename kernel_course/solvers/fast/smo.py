@@ -1,13 +1,13 @@
 """The loops of :mod:`kernel_course.solvers.smo`, tuned. They take exactly the same steps.
 
-They make no temporary arrays, and no inner loop has a branch, so the processor can treat several
-examples with each instruction.
+No step allocates an array, and each ``if`` in an inner loop only picks a value, so the processor
+can treat several examples with each instruction.
 """
 
 import numpy as np
 
 from kernel_course._types import Array
-from kernel_course.solvers.smo import compiled, curvatures, move, next_stop, slopes, targets
+from kernel_course.solvers.smo import compiled, curvatures, move, next_stop, shifted_y, slopes
 
 
 @compiled
@@ -16,7 +16,7 @@ def pair_steps(
 ) -> int:
     n, score = len(c), np.empty(len(c))
     diagonal, least_q = curvatures(K)
-    y_rise, y_fall = slopes(y, c, np.zeros(n), lo, hi, eps)  # a step changes only two of each
+    y_rise, y_fall = slopes(y, c, np.zeros(n), lo, hi, eps)  # with Kc = 0: each shifted_y
     for step in range(most):
         for k in range(n):
             score[k] = y_rise[k] - Kc[k]
@@ -36,7 +36,7 @@ def pair_steps(
         t = min((e_i - (y_fall[j] - Kc[j])) / q, top - c[i], c[j] - bottom)
         c[i], c[j] = move(c[i], t, top), move(c[j], -t, bottom)
         for k in (i, j):
-            y_rise[k], y_fall[k] = targets(y[k], c[k], lo[k], hi[k], eps)
+            y_rise[k], y_fall[k] = shifted_y(y[k], c[k], lo[k], hi[k], eps)
         for k in range(n):
             Kc[k] += t * (K[i, k] - K[j, k])
     return most
@@ -63,7 +63,7 @@ def single_steps(
         if abs(t) > abs(stop - c[i]):
             t = stop - c[i]
         c[i] = move(c[i], t, stop)
-        y_rise[i], y_fall[i] = targets(y[i], c[i], lo[i], hi[i], eps)
+        y_rise[i], y_fall[i] = shifted_y(y[i], c[i], lo[i], hi[i], eps)
         for k in range(n):
             Kc[k] += t * K[i, k]
     return most
@@ -74,7 +74,7 @@ def argmax(score: Array) -> int:
     """Return ``np.argmax(score)``, three times faster.
 
     The compiler will take the maximum of several integers at once, but not of several floats. Read
-    as an integer, a float keeps its order, once the bits of a negative one are flipped.
+    as an integer, a float keeps its order, once a negative one has all bits but its sign flipped.
     """
     bits, magnitude = score.view(np.int64), 2**63 - 1
     best, first = -magnitude, len(bits)
