@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kernel_course.diagnostics.history import SolverHistory, solver_history
     from kernel_course.machines import *
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "KernelLogistic",
     "KernelMachine",
