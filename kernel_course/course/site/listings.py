@@ -37,7 +37,8 @@ class Solvers(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         names = [f.stem for f in sorted((PACKAGE / "solvers").glob("[!_]*.py"))]
-        lines = [f".. automodule:: kernel_course.solvers.{name}\n   :members:\n" for name in names]
+        entry = ".. rubric:: {0}.py\n\n.. automodule:: kernel_course.solvers.{0}\n   :members:\n"
+        lines = [entry.format(name) for name in names]
         return self.parse_text_to_nodes("\n".join(["```{eval-rst}", *lines, "```"]))
 
 
