@@ -144,9 +144,9 @@ def _unpenalised(sample: Sample, offset: bool) -> Array:
     if not offset:
         raise ValueError("ThinPlate() needs offset=True: it is a kernel only beside a plane.")
     n, d = sample.X.shape
-    if n <= d or np.linalg.matrix_rank(plane(sample.X)[:, 1:]) < d:
+    if n <= d or np.linalg.matrix_rank((P := plane(sample.X))[:, 1:]) < d:
         raise ValueError(
             "ThinPlate() needs points that fix an affine function, but these lie in one line "
             "or hyperplane. Drop the features that are constant or follow from the others."
         )
-    return plane(sample.X)
+    return P

@@ -9,7 +9,7 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 from kernel_course._types import Array, ArrayLike, Inputs
 from kernel_course.machines import regularization_network as network
 from kernel_course.machines.checks.inputs import check_sample
-from kernel_course.machines.search.grid import best_cell, kernels_to_try, lams_to_try, progress_bar
+from kernel_course.machines.search.grid import choose, kernels_to_try, lams_to_try, progress_bar
 from kernel_course.machines.search.scoring import Judge, Scoring
 from kernel_course.machines.shared.base import KernelLike, Machine
 from kernel_course.solvers.least_squares import MAX_DIAGONALISED
@@ -74,14 +74,12 @@ class RegularizationNetworkCV(MultiOutputMixin, RegressorMixin, Machine):
                 if row < len(kernels) - 1:
                     del system  # two at once would double the memory
 
-        row, column = best_cell(scores, kernels, lams)
-        self.lam_, self.best_score_ = float(lams[column]), float(scores[row, column])
-        self.lams_, self.cv_scores_ = lams, scores
+        row, column = choose(self, scores, kernels, lams)
         sample = replace(sample, kernel=kernels[row])
         if row < len(kernels) - 1:  # only the last kernel's system is still at hand
             del system
-            system = network.factorise(sample, self.offset, self.lam_)
-        network.store_solution(self, sample, system, self.lam_)
+            system = network.factorise(sample, self.offset, float(lams[column]))
+        network.store_solution(self, sample, system, float(lams[column]))
         return self
 
     def predict(self, X: Inputs) -> Array:

@@ -58,7 +58,8 @@ def _evidence_against(sample: Sample, gram: Gram) -> str | None:
         return None
     rows = np.sort(np.random.default_rng(0).permutation(gram.shape[0])[:TESTED_POINTS])
     K = gram.block(rows, rows)
-    known, size = gram.whole() if isinstance(gram, StoredGram) else K, _psd.size_of(K)
+    known = gram.whole() if isinstance(gram, StoredGram) else K
+    size = _psd.size_of(K)
     _psd.check_symmetric(known)
     if needs_plane(sample.kernel):  # only the c that are orthogonal to the plane count
         Q = np.linalg.qr(plane(sample.X)[rows])[0]

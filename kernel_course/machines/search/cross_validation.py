@@ -17,7 +17,7 @@ from kernel_course._types import Array, ArrayLike, Inputs, NDArray, Rows
 from kernel_course.kernels.gram import MAX_STORED, Gram, SubGram
 from kernel_course.machines.checks.definiteness import gram_for_box
 from kernel_course.machines.checks.inputs import Sample
-from kernel_course.machines.search.grid import best_cell, kernels_to_try, lams_to_try, progress_bar
+from kernel_course.machines.search.grid import choose, kernels_to_try, lams_to_try, progress_bar
 from kernel_course.machines.search.scoring import Judge
 from kernel_course.machines.shared.duals import Dual, check_lam, store_answers
 from kernel_course.machines.shared.votes import class_pairs, vote
@@ -56,9 +56,8 @@ def search_and_fit(
                 f = f[:, 0] if classes is None else vote(f, len(classes))
                 scores[row, column, k] = judge.score(folds[k][1], f)
 
-    machine.lams_, machine.fold_scores_, machine.cv_scores_ = lams, scores, scores.mean(axis=2)
-    row, column = best_cell(machine.cv_scores_, kernels, lams)
-    machine.lam_, machine.best_score_ = float(lams[column]), float(machine.cv_scores_[row, column])
+    machine.fold_scores_ = scores
+    row, column = choose(machine, scores.mean(axis=2), kernels, lams)
 
     sample = replace(sample, kernel=kernels[row])
     if row < len(kernels) - 1:  # only the last kernel's matrix is still at hand

@@ -1,5 +1,7 @@
 """What the searches over λ and σ share: the grid, the choice and the progress bar."""
 
+from typing import Any
+
 import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
@@ -38,13 +40,15 @@ def kernels_to_try(kernel: Kernel, sigmas: ArrayLike | None) -> list[Kernel]:
     return [clone(kernel).set_params(sigma=sigma) for sigma in grid.tolist()]
 
 
-def best_cell(scores: Array, kernels: list[Kernel], lams: Array) -> tuple[int, int]:
-    """Return the place of the best score. A tie goes to the largest λ, and then the widest σ."""
+def choose(machine: Any, scores: Array, kernels: list[Kernel], lams: Array) -> tuple[int, int]:
+    """Store the scores, and return the best's place. Ties go to the largest λ, then widest σ."""
     if not (finite := np.isfinite(scores)).any():
         raise ValueError("No setting has a finite score. Are the folds too small for this scoring?")
     best = scores[finite].max()
     tied = np.argwhere(finite & (scores >= best - 1e-12 * abs(best))).tolist()
     row, column = max(tied, key=lambda at: (lams[at[1]], getattr(kernels[at[0]], "sigma", 0)))
+    machine.lams_, machine.cv_scores_ = lams, scores
+    machine.lam_, machine.best_score_ = float(lams[column]), float(scores[row, column])
     return row, column
 
 
